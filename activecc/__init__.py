@@ -1,6 +1,8 @@
 """Cluster data by answering a few same-or-different questions."""
 
 from activecc.constraints import Conflict, Constraint, ConstraintSet
+from activecc.constraints.formats import read_constraints, write_constraints
+from activecc.data import load_dataset
 from activecc.errors import (
     ActiveCCError,
     ActiveCCWarning,
@@ -22,4 +24,7 @@ __all__ = [
     "GaveUpError",
     "InfeasibleError",
     "LabelOracle",
+    "load_dataset",
+    "read_constraints",
+    "write_constraints",
 ]

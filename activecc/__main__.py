@@ -1,0 +1,3 @@
+from activecc.cli import main
+
+main()

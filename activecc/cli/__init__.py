@@ -1,0 +1,53 @@
+"""The `activecc` command. Each subcommand has a file of its own."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+import activecc
+from activecc.cli.console import print_error, showing_warnings
+from activecc.cli.groups import flatten_groups
+from activecc.errors import ActiveCCError
+
+USER_ERROR = 2
+
+app = typer.Typer(
+    help="Cluster data by answering a few same-or-different questions.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+COMMANDS: list = []
+for command in COMMANDS:
+    app.command()(flatten_groups(command))
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"activecc {activecc.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command line and exit. A user's mistake gives one message and status 2."""
+    try:
+        with showing_warnings():
+            app(arguments, prog_name="activecc")
+    except ActiveCCError as error:
+        print_error(str(error))
+        sys.exit(USER_ERROR)

@@ -1,0 +1,79 @@
+"""Results go to standard output; progress, notes, warnings and errors to standard error."""
+
+from __future__ import annotations
+
+import json
+import math
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.text import Text
+
+from activecc._text import printable
+from activecc.errors import ActiveCCWarning
+
+# Markup is off because these print users' text. Style with rich.text.Text.
+stdout = Console(markup=False, highlight=False, emoji=False)
+stderr = Console(markup=False, highlight=False, emoji=False, stderr=True)
+
+
+def print_note(message: str) -> None:
+    stderr.print(printable(message), soft_wrap=True)
+
+
+def print_warning(message: str) -> None:
+    stderr.print(Text.assemble(("Warning: ", "bold yellow"), printable(message)), soft_wrap=True)
+
+
+def print_error(message: str) -> None:
+    stderr.print(Text.assemble(("Error: ", "bold red"), printable(message)), soft_wrap=True)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    """Print one strict JSON object, with null for a figure that is not defined."""
+    print(json.dumps(_plain(result), allow_nan=False))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def progress_bar() -> Progress:
+    """A rich progress bar on standard error that leaves nothing behind."""
+    return Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+        console=stderr,
+        transient=True,
+        redirect_stdout=False,
+        disable=not stderr.is_terminal,
+    )
+
+
+@contextmanager
+def showing_warnings() -> Iterator[None]:
+    """Show each warning once, as a sentence without a place in the source."""
+    seen: set[str] = set()
+
+    def show(message: Warning | str, *_: Any, **__: Any) -> None:
+        if str(message) not in seen:
+            seen.add(str(message))
+            print_warning(str(message))
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", ActiveCCWarning)
+        warnings.showwarning = show
+        yield
