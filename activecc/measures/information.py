@@ -1,0 +1,68 @@
+"""Informativeness: what a constraint set says that a clusterer would not find alone."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, overload
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.utils.validation import has_fit_parameter
+
+from activecc._arrays import Array, Matrix
+from activecc.constraints import ConstraintSet
+from activecc.constraints.constraint_set import gather_constraints
+from activecc.errors import InputError
+
+
+@overload
+def informativeness(
+    X: Matrix, constraints: ConstraintSet, clusterer: Any, *, per_constraint: Literal[False] = ...
+) -> float: ...
+@overload
+def informativeness(
+    X: Matrix, constraints: ConstraintSet, clusterer: Any, *, per_constraint: Literal[True]
+) -> Array: ...
+def informativeness(
+    X: Matrix, constraints: ConstraintSet, clusterer: Any, *, per_constraint: bool = False
+) -> float | Array:
+    """The share of the constraints that a clusterer's unconstrained partition violates.
+
+    Parameters
+    ----------
+    X : features
+    constraints : ConstraintSet
+        An empty set has informativeness 0. Weights are not used.
+    clusterer : a clusterer, or one label for each row
+        A copy of a clusterer is fitted without constraints; the object itself is not changed.
+    per_constraint : bool
+        Return 1 for each violated constraint and 0 for each other one, in the set's order.
+    """
+    labels = unconstrained_labels(X, clusterer)
+    constraints = gather_constraints(len(labels), constraints)
+    i, j = constraints.pairs.T
+    violated = ((labels[i] == labels[j]) != constraints.must_link).astype(float)
+    return violated if per_constraint else float(violated.sum() / max(1, len(violated)))
+
+
+def unconstrained_labels(X: Matrix, clusterer: Any) -> Array:
+    """Codes for the partition that a copy of `clusterer` finds alone, or for given labels."""
+    if hasattr(clusterer, "fit"):
+        model = clone(clusterer, safe=False)
+        if has_fit_parameter(model, "constraints"):
+            model.fit(X, constraints=ConstraintSet())
+        elif has_fit_parameter(model, "ml"):
+            model.fit(X, ml=[], cl=[])
+        else:
+            model.fit(X)
+        clusterer = (model[-1] if hasattr(model, "steps") else model).labels_
+    labels, n_rows = np.asarray(clusterer), X.shape[0] if hasattr(X, "shape") else len(X)
+    if labels.shape != (n_rows,):
+        raise InputError(
+            f"Give a clusterer, or one label for each of the {n_rows} rows, "
+            f"not a {type(clusterer).__name__} of shape {labels.shape}."
+        )
+    codes = pd.factorize(labels)[0]
+    if codes.min(initial=0) < 0:
+        raise InputError(f"The label of row {codes.argmin()} is missing. Give every row a label.")
+    return codes
