@@ -1,5 +1,6 @@
 """Cluster data by answering a few same-or-different questions."""
 
+from activecc.cluster import COPKMeans, MKMeans, MPCKMeans, PCKMeans
 from activecc.constraints import Conflict, Constraint, ConstraintSet
 from activecc.constraints.formats import read_constraints, write_constraints
 from activecc.data import load_dataset
@@ -10,6 +11,7 @@ from activecc.errors import (
     GaveUpError,
     InfeasibleError,
 )
+from activecc.measures import coherence, informativeness, rank_sets
 from activecc.oracles import LabelOracle
 
 __version__ = "0.1.0"
@@ -17,6 +19,7 @@ __version__ = "0.1.0"
 __all__ = [
     "ActiveCCError",
     "ActiveCCWarning",
+    "COPKMeans",
     "Conflict",
     "ConflictError",
     "Constraint",
@@ -24,7 +27,13 @@ __all__ = [
     "GaveUpError",
     "InfeasibleError",
     "LabelOracle",
+    "MKMeans",
+    "MPCKMeans",
+    "PCKMeans",
+    "coherence",
+    "informativeness",
     "load_dataset",
+    "rank_sets",
     "read_constraints",
     "write_constraints",
 ]

@@ -1,0 +1,226 @@
+"""`COPKMeans` and `PCKMeans`, and what all four estimators share."""
+
+from __future__ import annotations
+
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from activecc._arrays import (
+    Array,
+    Matrix,
+    Seed,
+    as_generator,
+    check_count,
+    check_features,
+    check_n_clusters,
+)
+from activecc._limits import check_limit
+from activecc.cluster.kmeans.loop import alternate
+from activecc.cluster.kmeans.objectives import Objective, pckm_prices
+from activecc.cluster.kmeans.rows import Moments, Rows
+from activecc.cluster.kmeans.rules import HardRule, Rule, SoftRule
+from activecc.cluster.kmeans.separation import largest_separation
+from activecc.cluster.kmeans.starts import first_centres
+from activecc.constraints import ConstraintSet
+from activecc.constraints.constraint_set import Pairs, gather_constraints
+from activecc.errors import InputError
+
+MAX_TABLE_CELLS = 100_000_000
+
+
+class ConstrainedKMeans(ClusterMixin, BaseEstimator):
+    """The alternating loop as an estimator. A subclass supplies the rule and the objective."""
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        init: Any = "k-means++",
+        n_init: int | str = "auto",
+        max_iter: int = 300,
+        tol: float = 1e-4,
+        random_state: Seed = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+
+    def _plug_in(
+        self, rows: Rows, moments: Moments, constraints: ConstraintSet
+    ) -> tuple[Rule, Objective]:
+        raise NotImplementedError
+
+    def fit(
+        self,
+        X: Matrix,
+        y: Any = None,
+        *,
+        constraints: ConstraintSet | None = None,
+        ml: Pairs | None = None,
+        cl: Pairs | None = None,
+    ) -> Self:
+        """Cluster the rows of `X`.
+
+        Parameters
+        ----------
+        X : array, DataFrame or sparse matrix
+        y : ignored, so that a pipeline cannot leak the truth
+        constraints : ConstraintSet, optional
+        ml, cl : pairs of row positions, optional
+            Must-links and cannot-links, in place of `constraints` or beside them.
+        """
+        features = check_features(X)
+        k = check_n_clusters(self.n_clusters, features.shape[0])
+        given = gather_constraints(features.shape[0], constraints, ml, cl)
+        max_iter, tol = check_count(self.max_iter, "max_iter"), check_amount(self.tol, "tol")
+        cure = "Ask for fewer clusters."
+        check_limit(k * len(given), MAX_TABLE_CELLS, "constraints times clusters", cure)
+        check_limit(k * features.shape[1], MAX_TABLE_CELLS, "columns times clusters", cure)
+        rows, rng = Rows(features, k), as_generator(self.random_state)
+        with rows.threads():
+            moments = Moments(rows)
+            rule, objective = self._plug_in(rows, moments, given)
+            starts = (first_centres(init, rows, moments, given, k, rng) for init in self._inits())
+            runs = (alternate(rows, moments, c, rule, objective, max_iter, tol) for c in starts)
+            best = min(runs, key=lambda run: run.history[-1])
+        validate_data(self, X, skip_check_array=True)
+        self.labels_ = best.labels
+        self.cluster_centers_ = (best.centres + rows.origin).astype(features.dtype)
+        self.inertia_, self.n_iter_ = best.inertia, len(best.history)
+        self.objective_, self.objective_history_ = best.history[-1], np.array(best.history)
+        self._geometry = best.geometry
+        return self
+
+    def _inits(self) -> list[Any]:
+        name = self.init if isinstance(self.init, str) else None
+        auto = 10 if name == "random" or callable(self.init) else 1
+        count = auto if self.n_init == "auto" else check_count(self.n_init, "n_init")
+        if name == "groups":  # a second start from the same groups would end the same
+            return [name] + ["k-means++"] * (count - 1)
+        return [self.init] * (count if name or callable(self.init) else 1)
+
+    def predict(self, X: Matrix) -> Array:
+        """The nearest cluster of each row. Constraints bind only the rows given to `fit`."""
+        rows = Rows(self._check_new(X), len(self.cluster_centers_))
+        centres = self.cluster_centers_.astype(float) - rows.origin
+        score = self._geometry.scorer(centres, rows.X.dtype)
+        with rows.threads():
+            nearest = rows.map(lambda part: score(rows.take(part)).argmin(axis=0), rows.parts())
+            return np.concatenate(list(nearest))
+
+    def _check_new(self, X: Matrix) -> Matrix:
+        check_is_fitted(self, "labels_")
+        features = check_features(X)
+        try:
+            validate_data(self, X, reset=False, skip_check_array=True)
+        except ValueError as error:
+            raise InputError(str(error)) from error
+        return features
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+class COPKMeans(ConstrainedKMeans):
+    """K-means that satisfies every constraint, or raises (Wagstaff et al. 2001).
+
+    No cluster is empty. `fit` raises `ConflictError` if the constraints contradict each other,
+    `InfeasibleError` if it proves that `n_clusters` cannot satisfy them, and `GaveUpError` if its
+    search ends with neither a solution nor a proof. Weights are not used.
+
+    Parameters
+    ----------
+    n_clusters : int
+    init : "k-means++", "random", "groups", an array of centres, or a function as for `KMeans`
+        "groups" starts from the means of must-link groups, by weighted farthest-first.
+    n_init : int or "auto"
+        The number of starts; the lowest objective wins. "auto" is 10 for "random" and for a
+        function, else 1. With "groups", the starts after the first are by k-means++.
+    max_iter, tol, random_state : as for `KMeans`
+
+    Attributes
+    ----------
+    labels_, cluster_centers_, inertia_, n_iter_ : as for `KMeans`
+    objective_ : float
+    objective_history_ : the objective after each iteration, which never rises
+    """
+
+    def _plug_in(
+        self, rows: Rows, moments: Moments, constraints: ConstraintSet
+    ) -> tuple[Rule, Objective]:
+        rule = HardRule(constraints, self.n_clusters, rows.n)
+        return rule, Objective(ConstraintSet(), np.empty((0, 1)))
+
+
+class PCKMeans(ConstrainedKMeans):
+    """K-means that pays a penalty for each violated constraint (Basu et al. 2004).
+
+    Parameters
+    ----------
+    n_clusters : int
+    penalty : "distance" or a number
+        "distance" gives the PCKM objective: from each of its ends, a split must-link costs
+        ‖x − x′‖² and a joined cannot-link F² − ‖x − x′‖², where F is the largest separation of
+        two rows. A number is the cost of any violated pair. The weights of the `ConstraintSet`
+        multiply either.
+    init, n_init, max_iter, tol, random_state : as for `COPKMeans`
+
+    Attributes
+    ----------
+    labels_, cluster_centers_, inertia_, n_iter_, objective_, objective_history_ : see `COPKMeans`
+    max_separation_ : float or None
+        F, or None where no penalty needs it.
+    max_separation_is_exact_ : bool
+        Always true up to 5,000 rows. If false, `max_separation_` lies between F and 2F.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        penalty: str | float = "distance",
+        init: Any = "k-means++",
+        n_init: int | str = "auto",
+        max_iter: int = 300,
+        tol: float = 1e-4,
+        random_state: Seed = None,
+    ) -> None:
+        super().__init__(
+            n_clusters,
+            init=init,
+            n_init=n_init,
+            max_iter=max_iter,
+            tol=tol,
+            random_state=random_state,
+        )
+        self.penalty = penalty
+
+    def _plug_in(
+        self, rows: Rows, moments: Moments, constraints: ConstraintSet
+    ) -> tuple[Rule, Objective]:
+        separation, exact = None, True
+        if self.penalty == "distance":
+            if not constraints.must_link.all():
+                separation, exact = largest_separation(rows, moments)
+            prices = pckm_prices(rows, constraints, separation or 0)
+        else:
+            penalty = check_amount(self.penalty, "penalty, unless it is 'distance',")
+            prices = penalty * constraints.weights[:, None]
+        self.max_separation_, self.max_separation_is_exact_ = separation, exact
+        return SoftRule(constraints), Objective(constraints, prices)
+
+
+def check_amount(value: Any, name: str, least: float = 0) -> float:
+    if not isinstance(value, Real) or not least <= float(value) < np.inf:
+        raise InputError(f"{name} must be a finite number of at least {least:g}, not {value!r}.")
+    return float(value)
