@@ -1,0 +1,1 @@
+"""Experiments: the 2006 paper, its open questions, and comparisons of methods."""

@@ -1,0 +1,32 @@
+"""Random constraint sets, as papers draw them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from activecc._arrays import Array, Seed, as_generator, check_count
+from activecc.constraints import ConstraintSet
+from activecc.errors import InputError
+from activecc.measures.ranking import random_pairs
+
+
+def random_constraints(y: Any, size: int, random_state: Seed = None) -> ConstraintSet:
+    """`size` distinct pairs of rows, drawn uniformly and answered by the labels `y`."""
+    classes = class_codes(y)
+    if check_count(size, "size", least=0) > len(classes) * (len(classes) - 1) // 2:
+        raise InputError(f"{len(classes)} rows do not make {size} pairs. Ask for fewer.")
+    pairs = random_pairs(len(classes), size, as_generator(random_state))
+    return ConstraintSet.from_pairs(pairs, np.equal(*classes[pairs.T]))
+
+
+def class_codes(y: Any) -> Array:
+    """True labels as 0, 1, 2…"""
+    if np.ndim(y) != 1:
+        raise InputError("The true labels must be one column, with a value for each row.")
+    codes = pd.factorize(np.asarray(y))[0]
+    if (codes < 0).any():
+        raise InputError(f"Row {codes.argmin()} has no true label. Fill it in or drop the row.")
+    return codes
