@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import activecc
-from activecc.cli.console import print_error, showing_warnings
+from activecc.cli.console import print_error, showing_progress, showing_warnings
 from activecc.cli.groups import flatten_groups
 from activecc.errors import ActiveCCError
 
@@ -46,7 +46,7 @@ def _common(
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line and exit. A user's mistake gives one message and status 2."""
     try:
-        with showing_warnings():
+        with showing_warnings(), showing_progress():
             app(arguments, prog_name="activecc")
     except ActiveCCError as error:
         print_error(str(error))

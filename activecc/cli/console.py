@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,8 +15,11 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
+from activecc._progress import Reached, reporting_to
 from activecc._text import printable
 from activecc.errors import ActiveCCWarning
+
+_SECONDS_BETWEEN_LINES = 3
 
 # Markup is off because these print users' text. Style with rich.text.Text.
 stdout = Console(markup=False, highlight=False, emoji=False)
@@ -61,6 +65,35 @@ def progress_bar() -> Progress:
         redirect_stdout=False,
         disable=not stderr.is_terminal,
     )
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """Show the lower layers' work: as bars on a terminal, and as a line now and then in a log."""
+    bars = progress_bar()
+
+    @contextmanager
+    def task(description: str, total: float) -> Iterator[Reached]:
+        description, last_line = printable(description), time.monotonic()
+        bar = bars.add_task(description, total=total)
+
+        def reached(done: float) -> None:
+            nonlocal last_line
+            bars.update(bar, completed=done)
+            if bars.disable and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
+                last_line = time.monotonic()
+                print_note(f"{description}: {min(done / total, 1):.0%}")
+
+        bars.start()
+        try:
+            yield reached
+        finally:
+            bars.remove_task(bar)
+            if not bars.tasks and not bars.disable:
+                bars.stop()
+
+    with reporting_to(task):
+        yield
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn import datasets
 
 from activecc._arrays import Array
+from activecc.data.text import WordVectors
 from activecc.errors import InputError
 
 BUNDLED_FOLDER = Path(__file__).parent / "bundled"
@@ -49,4 +50,7 @@ def load_dataset(name: str) -> tuple[Array, Array]:
     """
     frame = bundled_frame(name)
     y = pd.factorize(frame.pop(TRUTH_COLUMN))[0]
+    if "text" in frame:
+        texts = list(frame["text"])
+        return WordVectors(texts).encode(texts), y
     return frame.to_numpy(dtype=float), y

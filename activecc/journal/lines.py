@@ -30,6 +30,14 @@ class Lines:
     torn: bool = False
 
 
+def is_journal(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(64).removeprefix(codecs.BOM_UTF8).startswith(_HEADER_START)
+    return False
+
+
 def read_lines(path: Path) -> Lines:
     """Read a journal, up to a last line that a crash left unfinished."""
     try:

@@ -1,0 +1,84 @@
+"""Loading a command's data and constraints, and saying what was made of them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from activecc._files import check_outputs, is_same_file
+from activecc._text import count, listing
+from activecc.cli.console import print_note, print_warning
+from activecc.cli.options import ConstraintFlags
+from activecc.constraints import ConstraintSet
+from activecc.constraints.formats import read_constraints
+from activecc.constraints.formats.labels import read_labels
+from activecc.constraints.formats.rows import RowNaming
+from activecc.data.dataset import Dataset, Source, is_bundled, open_source
+from activecc.data.options import DataOptions
+from activecc.errors import InputError
+from activecc.journal.lines import is_journal
+
+_MOST_NOTES = 5
+
+
+def guard_outputs(data: str, outputs: Iterable[Path | None], *inputs: Path | None) -> None:
+    """Refuse, before any work, an output that would replace an input or a journal."""
+    paths = [path for path in outputs if path is not None]
+    check_outputs(paths, [None if is_bundled(data) else Path(data).expanduser(), *inputs])
+    for path in paths:
+        if is_journal(path):
+            raise InputError(f"{path} is a journal, and would be overwritten. Name another file.")
+
+
+def load_source(data: str, options: DataOptions) -> Source:
+    source = open_source(data, options)
+    notes = source.table.notes
+    for note in notes[:_MOST_NOTES]:
+        print_note(f"{source.name}: {note}")
+    if len(notes) > _MOST_NOTES:
+        print_note(f"{source.name}: and {len(notes) - _MOST_NOTES:,} more lines like these.")
+    return source
+
+
+def load_data(data: str, options: DataOptions) -> Dataset:
+    dataset = Dataset(load_source(data, options), options)
+    print_note(f"{data}: {count(len(dataset), 'row')}, {count(dataset.X.shape[1], 'feature')}")
+    alike: dict[str, list[str]] = defaultdict(list)
+    for name, summary in dataset.summaries.items():
+        alike[summary].append(name)
+    for summary, names in alike.items():
+        print_note(f"  {listing(names, 12 if 'left out' not in summary else 40)}: {summary}")
+    for name in dataset.label_like_features():
+        print_warning(f"{name!r} is used as a feature. If it holds classes, pass it to --truth.")
+    return dataset
+
+
+def without_labels(
+    data: str, options: DataOptions, flags: ConstraintFlags, files: Iterable[Path | None]
+) -> DataOptions:
+    """Keep labels that come from the data's own table out of its features."""
+    is_own = any(file is None or is_same_file(file, Path(data)) for file in files)
+    if flags.label_column is None or not is_own:
+        return options
+    return replace(options, ignore=(*options.ignore, flags.label_column))
+
+
+def load_constraints(path: Path | None, dataset: Dataset, flags: ConstraintFlags) -> ConstraintSet:
+    """The set in `path`, or else in the data's own label column."""
+    own = dataset.source.path
+    if flags.label_column and (path is None or (own is not None and is_same_file(path, own))):
+        column = dataset.table.find(flags.label_column, "--label-column")
+        return read_labels(dataset.table, column, RowNaming(len(dataset)), flags.unknown or [])
+    if path is None:
+        raise InputError("Name the constraints: --constraints FILE, or --label-column COLUMN.")
+    return read_constraints(
+        path,
+        format=flags.format,
+        n_rows=len(dataset),
+        ids=dataset.ids,
+        one_based=flags.one_based,
+        label_column=flags.label_column,
+        unknown=flags.unknown,
+    )

@@ -1,0 +1,107 @@
+"""What the text and image models share: loading, progress and a cache on disk."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+
+from activecc._arrays import Array
+from activecc._limits import MAX_FEATURE_CELLS, check_limit
+from activecc._progress import progress
+from activecc._text import shorten
+from activecc.errors import ActiveCCWarning, InputError
+
+_SCHEMA = """CREATE TABLE IF NOT EXISTS vectors_1
+    (model TEXT, content BLOB, vector BLOB, PRIMARY KEY (model, content))"""
+
+
+@contextmanager
+def loading_model(name: str, option: str) -> Iterator[None]:
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        with progress(f"Loading {name}", 1):
+            yield
+    except Exception as error:  # the hub, its HTTP client and torch each have errors of their own
+        raise InputError(
+            f"Cannot load the model {name!r}: {shorten(str(error), 200)} Give {option} the name "
+            "of a model on Hugging Face, with a connection for its first use, or a model's folder."
+        ) from error
+
+
+def embed_cached(
+    model: str,
+    keys: Sequence[bytes],
+    order: Sequence[int],
+    embed: Callable[[list[int]], Sequence[Array | None] | Array],
+    what: str,
+    batch_size: int,
+) -> tuple[Array, Array]:
+    """Unit vectors for the items that `embed` can read, and a mask of those items.
+
+    `keys` are hashes of the items' content. Each batch is saved at once, so that an interrupted
+    run goes on where it stopped.
+    """
+    identity = _identity(model)
+    vectors, is_done = np.empty((len(keys), 0), np.float32), np.zeros(len(keys), bool)
+
+    def put(row: int, vector: Array) -> None:
+        nonlocal vectors
+        if not vectors.size:
+            check_limit(len(keys) * len(vector), MAX_FEATURE_CELLS, "features", "Use fewer rows.")
+            vectors = np.empty((len(keys), len(vector)), np.float32)
+        vectors[row], is_done[row] = vector, True
+
+    with closing(_open_cache()) as cache:
+        query = "SELECT vector FROM vectors_1 WHERE model = ? AND content = ?"
+        for row, key in enumerate(keys):
+            if found := cache.execute(query, (identity, key)).fetchone():
+                put(row, np.frombuffer(found[0], "<f4"))
+        missing = [row for row in order if not is_done[row]]
+        with progress(f"Embedding {what}", len(missing)) as reached:
+            for start in range(0, len(missing), batch_size):
+                rows = missing[start : start + batch_size]
+                for row, vector in zip(rows, embed(rows), strict=True):
+                    if vector is not None:
+                        put(row, vector / (np.linalg.norm(vector) or 1))
+                saved = [
+                    (identity, keys[r], vectors[r].astype("<f4").tobytes())
+                    for r in rows
+                    if is_done[r]
+                ]
+                with suppress(sqlite3.Error), cache:  # a full or busy cache only costs time later
+                    cache.executemany("INSERT OR REPLACE INTO vectors_1 VALUES (?, ?, ?)", saved)
+                reached(start + len(rows))
+    return vectors if is_done.all() else vectors[is_done], is_done
+
+
+def _identity(model: str) -> str:
+    """A model's name, or its folder with the time of its last change: it may be trained again."""
+    folder = Path(model)
+    if not folder.is_dir():
+        return model
+    changed = max((file.stat().st_mtime_ns for file in folder.rglob("*")), default=0)
+    return f"{folder.resolve()}@{changed}"
+
+
+def _open_cache() -> sqlite3.Connection:
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "activecc"
+    path = Path(os.environ.get("ACTIVECC_CACHE") or usual) / "embeddings.sqlite"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        cache = sqlite3.connect(path)
+        cache.execute(_SCHEMA)
+    except (OSError, sqlite3.Error) as error:
+        message = f"Embeddings are not cached in {path} ({error}). Set ACTIVECC_CACHE to a folder."
+        warnings.warn(message, ActiveCCWarning, stacklevel=2)
+        cache = sqlite3.connect(":memory:")
+        cache.execute(_SCHEMA)
+    return cache
