@@ -33,11 +33,12 @@ def alternate(
     max_iter: int,
     tol: float,
 ) -> Run:
-    """Iterate until no label changes or the centres stand still, as `KMeans` does."""
+    """Iterate until no label changes or the centres stand still, as `KMeans` does.
+
+    A metric can go on changing while the centres stand still, so there the objective decides.
+    """
     objective = copy(objective)
     partition = Partition(rows, moments, len(centres), rule.rows, objective.track_squares)
-    # A learned metric makes the columns' units meaningless, so each is measured by its variance.
-    scale = moments.scale if objective.learns else moments.variance.mean() or 1.0
     history: list[float] = []
     while True:
         before = centres.copy()
@@ -45,13 +46,12 @@ def alternate(
         centres = partition.means(centres)
         objective.learn(partition, centres)
         history.append(objective.value(partition, centres))
-        if len(history) > 1 and not moved:
-            break
-        stop = ((centres - before) ** 2 / scale).sum() <= tol
         if objective.learns:
-            # The first metric is yet to be used; and labels that ignore their prices can cycle.
-            repeated = np.isclose(history[:-1], history[-1], rtol=1e-10, atol=0).any()
-            stop = len(history) > 1 and (stop or repeated)
+            stop = _levelled(history, tol * rows.n)
+        elif len(history) > 1 and not moved:
+            break
+        else:
+            stop = ((centres - before) ** 2).sum() <= tol * moments.variance.mean()
         if stop or len(history) == max_iter:
             # End on an assignment, so that the labels go with the centres.
             _assign(partition, centres, rule, objective, first=False)
@@ -59,6 +59,14 @@ def alternate(
             break
     inertia = float(partition.squared_errors(centres).sum())
     return Run(partition.labels, centres, objective.geometry, inertia, history)
+
+
+def _levelled(history: list[float], tolerance: float) -> bool:
+    """Has the objective stopped changing, or come back to an earlier value in a cycle?"""
+    changes = np.abs(np.subtract(history[:-1], history[-1]))
+    return len(changes) > 0 and (
+        changes[-1] <= tolerance or changes.min() <= 1e-10 * abs(history[-1])
+    )
 
 
 def _assign(

@@ -115,7 +115,9 @@ class MPCKMeans(MetricKMeans):
     ridge : float
         This share of each column's variance is added to its variance within a cluster, which keeps
         the metric finite.
-    init, n_init, max_iter, tol, random_state : as for `COPKMeans`
+    tol : float
+        A run ends when an iteration changes the objective by less than this for each row.
+    init, n_init, max_iter, random_state : as for `COPKMeans`
 
     Attributes
     ----------

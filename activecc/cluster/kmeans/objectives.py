@@ -80,6 +80,8 @@ class LearningObjective(Objective):
         self.form, self.penalty = form, penalty
         self.track_squares = form is Diagonal and n_metrics > 1
         self._ridge = form.embed(ridge * moments.scale)
+        # Without one more row, as spread as the data, a tiny cluster's metric shuts all others out.
+        self._extra_row = form.embed(np.where(moments.variance > 0, moments.variance, ridge))
         self._outer_rows = self._find_outer_rows()
         self._adopt(form(np.array([form.embed(np.ones(rows.d))] * n_metrics)))
 
@@ -115,10 +117,7 @@ class LearningObjective(Objective):
         counts, scatter = self._scatter(partition, centres)
         charges, before = self._charges(partition.labels), self.geometry
         to_beat = self._value(counts, scatter, charges)
-        target = before.spread.copy()
-        used = counts > 0
-        pulled = self.form.positive((scatter + self._pull(charges))[used], scatter[used])
-        target[used] = (pulled.T / counts[used]).T
+        target = (self.form.positive(scatter + self._pull(charges), scatter).T / counts).T
         for size in _STEP_SIZES:
             self._adopt(self.form(size * target + (1 - size) * before.spread))
             if self._value(counts, scatter, charges) <= to_beat + 1e-12 * abs(to_beat):
@@ -158,7 +157,8 @@ class LearningObjective(Objective):
                 labels = partition.labels[part]
                 errors = dense(self.rows.take(part)) - centres[labels]
                 scatter += self.form.outer(errors, labels[:, None] == np.arange(len(centres)))
-        return counts, scatter + np.multiply.outer(counts, self._ridge)
+        scatter = scatter + np.multiply.outer(counts, self._ridge)
+        return (counts, scatter) if shared else (counts + 1, scatter + self._extra_row)
 
     @cached_property
     def _gram(self) -> Array:
