@@ -6,8 +6,9 @@ from scipy import sparse
 from scipy.spatial.distance import pdist
 from sklearn.metrics import adjusted_rand_score
 
-from activecc import ActiveCCError, ConstraintSet, MKMeans, MPCKMeans, PCKMeans
+from activecc import ActiveCCError, ConstraintSet, MKMeans, MPCKMeans, PCKMeans, load_dataset
 from activecc.cluster.kmeans import separation
+from activecc.experiments.sampling import random_constraints
 
 FORMS = pytest.mark.parametrize("form", ["diagonal", "full"])
 
@@ -105,12 +106,13 @@ def test_the_metric_is_the_papers_closed_form(form, blobs):
 
 @FORMS
 def test_a_learned_metric_sees_past_a_loud_column(form):
-    rng, y = np.random.default_rng(0), np.arange(200) % 2
-    X = np.column_stack([y + rng.normal(0, 0.1, 200), rng.normal(0, 30, 200)])
-    cs = ConstraintSet.from_labels(y[:40])
-    model = MPCKMeans(2, form=form).fit(X, constraints=cs)
-    assert adjusted_rand_score(y, model.labels_) == 1
-    assert adjusted_rand_score(y, PCKMeans(2, random_state=0).fit_predict(X, constraints=cs)) < 0.3
+    X, y = load_dataset("wine")  # unscaled, so that proline drowns the other twelve columns
+    cs = random_constraints(y, 100, 0)
+    model = MPCKMeans(3, form=form).fit(X, constraints=cs)
+    plain = PCKMeans(3, random_state=0).fit(X, constraints=cs)
+    assert (
+        adjusted_rand_score(y, model.labels_) > 0.85 > 0.6 > adjusted_rand_score(y, plain.labels_)
+    )
     A = model.metric_ if form == "full" else np.diag(model.metric_)
     assert pdist(model.transform(X)) == pytest.approx(pdist(X, "mahalanobis", VI=A))
 
