@@ -10,6 +10,7 @@ from activecc.cluster.kmeans.geometry import Euclidean, Geometry
 from activecc.cluster.kmeans.rows import Moments, Rows, squared
 
 _SCAN_SHARE = 0.6  # above this share of unsettled rows, reading all is faster than picking them
+_CALM_SHARE = 0.04  # while more rows than this move, bounds would settle too few to pay
 
 
 class Partition:
@@ -31,12 +32,15 @@ class Partition:
         self.squares[:1] = moments.squares
         # How much farther the second centre is than the nearest, at least (Hamerly 2010).
         self._slack = np.where(self.free, -np.inf, np.inf)
-        self._seen: Array | None = None
+        self._seen: Array | None = None  # the centres for which the slack holds
+        self._n_moved = rows.n
 
     def assign_free_rows(self, centres: Array, geometry: Geometry) -> int:
         """Move each free row to its nearest centre, and return how many moved."""
         rows, score = self.rows, geometry.scorer(centres, self.rows.X.dtype)
-        bounded = isinstance(geometry, Euclidean)
+        bounded = isinstance(geometry, Euclidean) and self._n_moved < _CALM_SHARE * rows.n
+        if not bounded:
+            self._seen = None
         unsettled = self._unsettled(centres) if bounded else None
 
         def visit(part: slice) -> tuple[Array, Array]:
@@ -58,6 +62,7 @@ class Partition:
         if not found:
             return 0
         moved, targets = map(np.concatenate, zip(*found, strict=True))
+        self._n_moved = len(moved)
         return self.move(moved if unsettled is None else unsettled[moved], targets)
 
     def _unsettled(self, centres: Array) -> Array | None:
@@ -75,15 +80,19 @@ class Partition:
         """Give the rows `which` these labels, and return how many that changes."""
         changed = self.labels[which] != targets
         which, targets = which[changed], targets[changed]
-        for part in self.rows.parts(len(which)):
-            new, old = targets[part], self.labels[which[part]]
-            flow = np.zeros((self.k, len(new)))
-            flow[new, np.arange(len(new))], flow[old, np.arange(len(new))] = 1, -1
+        sources = self.labels[which]
+
+        def flow(part: slice) -> tuple[Array, Array | float]:
             block = self.rows.take_precise(which[part])
-            self.sums += flow @ block
-            if len(self.squares):
-                self.squares += flow @ squared(block)
-            self.counts += np.bincount(new, minlength=self.k) - np.bincount(old, minlength=self.k)
+            signs, places = np.zeros((self.k, block.shape[0])), np.arange(block.shape[0])
+            signs[targets[part], places], signs[sources[part], places] = 1, -1
+            return signs @ block, signs @ squared(block) if len(self.squares) else 0.0
+
+        for sums, squares in self.rows.map(flow, self.rows.parts(len(which))):
+            self.sums += sums
+            self.squares += squares
+        self.counts += np.bincount(targets, minlength=self.k)
+        self.counts -= np.bincount(sources, minlength=self.k)
         self.labels[which] = targets
         return len(which)
 

@@ -9,7 +9,6 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from activecc._arrays import Array
-from activecc.cluster.kmeans.rows import indicator
 
 _MAX_ROUNDS = 50  # the loop around this goes on from where it stops
 _ROUNDING = 1e-12
@@ -22,6 +21,13 @@ def components(n_nodes: int, edges: Array) -> tuple[int, Array]:
     graph = sparse.csr_array((np.ones(len(heads)), heads, starts), shape=(n_nodes, n_nodes))
     count, parts = connected_components(graph, directed=False)
     return count, parts.astype(np.intp)
+
+
+def sum_by(groups: Array, table: Array, n_groups: int) -> Array:
+    """The sum of the table's rows in each group."""
+    width = table.shape[1]
+    cells = (groups[:, None] * width + np.arange(width)).ravel()
+    return np.bincount(cells, table.ravel(), n_groups * width).reshape(n_groups, width)
 
 
 @dataclass(frozen=True)
@@ -42,9 +48,9 @@ class Potts:
         """The problem in which the nodes of a unit share one label."""
         edges = units[self.edges]
         inside = edges[0] == edges[1]
-        costs = indicator(units, n_units) @ self.costs
+        costs = sum_by(units, self.costs, n_units)
         if self.couplings.shape[1] > 1:
-            costs += indicator(edges[0, inside], n_units) @ self.couplings[inside]
+            costs += sum_by(edges[0, inside], self.couplings[inside], n_units)
         return Potts(costs, edges[:, ~inside], self.couplings[~inside])
 
     def energies(self, labels: Array) -> Array:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import partial
 from typing import Any
 
 import numpy as np
 from joblib import cpu_count
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
-from threadpoolctl import ThreadpoolController
 
 from activecc._arrays import Array, Matrix, blocks
+from activecc._threads import single_threaded, thread_budget
 from activecc.errors import InputError
 
 _BLOCK_CELLS = 1 << 18  # small enough for the cache, large enough to leave the interpreter idle
@@ -53,15 +53,13 @@ class Rows:
 
     @contextmanager
     def threads(self) -> Iterator[None]:
-        """Let `map` use as many threads as scikit-learn would, if the data is worth it."""
+        """Let `map` use as many threads as linear algebra may, if the data is worth it."""
         if self.n * self.width < _THREADED_CELLS:
             yield
             return
-        pools = _thread_pools()
-        limits = [pool["num_threads"] for pool in pools.select(user_api="openmp").info()]
-        count = min([cpu_count(), *limits])
-        with pools.limit(limits=1, user_api="blas"), ThreadPoolExecutor(count) as executor:
-            self.map = executor.map if count > 1 else map
+        count = min(cpu_count(), thread_budget())
+        with single_threaded(), ThreadPoolExecutor(count) as executor:
+            self.map = partial(_share_out, executor) if count > 1 else map
             try:
                 yield
             finally:
@@ -94,12 +92,6 @@ def squared(block: Matrix) -> Matrix:
     return block.multiply(block) if sparse.issparse(block) else block * block
 
 
-def indicator(groups: Array, n_groups: int) -> sparse.csc_array:
-    """The matrix that sums rows by their group."""
-    size = len(groups)
-    return sparse.csc_array((np.ones(size), groups, np.arange(size + 1)), shape=(n_groups, size))
-
-
 def _origin(X: Array) -> Array:
     sample = X[:: 1 + len(X) // 256].astype(float)
     with np.errstate(over="ignore", invalid="ignore"):
@@ -109,6 +101,6 @@ def _origin(X: Array) -> Array:
     return np.where(far, mean, 0).astype(X.dtype)
 
 
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
+def _share_out(executor: Executor, task: Callable[[slice], Any], parts: Iterable[slice]) -> Any:
+    listed = list(parts)
+    return executor.map(task, listed) if len(listed) > 1 else map(task, listed)

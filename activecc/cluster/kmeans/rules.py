@@ -6,8 +6,7 @@ import networkx as nx
 import numpy as np
 
 from activecc._arrays import Array
-from activecc.cluster.kmeans.potts import Potts, components
-from activecc.cluster.kmeans.rows import indicator
+from activecc.cluster.kmeans.potts import Potts, components, sum_by
 from activecc.constraints import ConstraintSet
 from activecc.constraints.colouring import colour
 from activecc.errors import InfeasibleError
@@ -25,6 +24,7 @@ class Rule:
     def __init__(self, constraints: ConstraintSet) -> None:
         self.rows, places = np.unique(constraints.pairs.T.ravel(), return_inverse=True)
         self.edges, self.must_link = places.reshape(2, -1), constraints.must_link
+        self._holding, self._units = np.zeros_like(self.must_link), np.arange(len(self.rows))
 
     def assign(self, costs: Array, prices: Array, before: Array | None) -> Array:
         """Labels for `rows` that cost no more than the labels `before`."""
@@ -32,7 +32,11 @@ class Rule:
 
     def units(self, labels: Array) -> Array:
         """Number the sets of `rows` that satisfied must-links hold together."""
-        return _linked(self.edges[:, self.must_link], labels)[1]
+        holding = self.must_link & np.equal(*labels[self.edges])
+        if not np.array_equal(holding, self._holding):  # late iterations seldom change it
+            self._holding = holding
+            self._units = components(len(labels), self.edges[:, holding])[1]
+        return self._units
 
 
 class SoftRule(Rule):
@@ -52,7 +56,7 @@ class SoftRule(Rule):
         if prices.shape[1] > 1:
             # Each end of a must-link pays half its cluster's price, and gets it back if they agree.
             for ends in self.edges[:, self.must_link]:
-                costs = costs + indicator(ends, len(costs)) @ prices[self.must_link] / 2
+                costs = costs + sum_by(ends, prices[self.must_link], len(costs)) / 2
             troubled[:] = True
         couplings = np.where(self.must_link[:, None], -prices, prices)
         problem = Potts(costs, self.edges, couplings).restricted(troubled)
@@ -61,11 +65,11 @@ class SoftRule(Rule):
             kept = problem.descend(before[troubled])
             found = _cheaper(problem, self._parts[troubled], kept, found)
         # High prices pin a row to its partners, so let those that are linked move as one.
-        pulling = self.must_link[troubled[self.edges[0]]]
-        n_units, units = _linked(problem.edges[:, pulling], found)
-        shared = np.empty(n_units, np.intp)
+        labels[troubled] = found
+        numbers, units = np.unique(self.units(labels)[troubled], return_inverse=True)
+        shared = np.empty(len(numbers), np.intp)
         shared[units] = found
-        labels[troubled] = problem.contracted(n_units, units).descend(shared)[units]
+        labels[troubled] = problem.contracted(len(numbers), units).descend(shared)[units]
         return labels
 
 
@@ -84,12 +88,11 @@ class HardRule(Rule):
                 f"The constraints are impossible with {k} clusters: the must-links join all rows "
                 f"into {n_units}. Ask for fewer clusters, or prune the constraints."
             )
-        self._sum = indicator(self._groups, n_groups)
         self._leaders = np.unique(self._groups, return_index=True)[1]
         self._parts = components(n_groups, self._apart)[1]
 
     def assign(self, costs: Array, prices: Array, before: Array | None) -> Array:
-        costs = self._sum @ costs
+        costs = sum_by(self._groups, costs, len(self._leaders))
         labels = costs.argmin(axis=1)
         clashing = self._apart[0, np.equal(*labels[self._apart])]
         if not len(clashing):
@@ -137,10 +140,6 @@ def _swap_chains(problem: Potts, parts: Array, labels: Array) -> Array:
     swapped, chosen = labels.copy(), best[parts[nodes]] == chains
     swapped[nodes[chosen]] = targets[chosen]
     return swapped
-
-
-def _linked(must_links: Array, labels: Array) -> tuple[int, Array]:
-    return components(len(labels), must_links[:, np.equal(*labels[must_links])])
 
 
 def _in_parts(parts: Array, nodes: Array) -> Array:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 from sklearn.cluster import kmeans_plusplus
@@ -12,7 +13,7 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from activecc._arrays import Array, dense, draw_seed
 from activecc.cluster.kmeans.potts import components
-from activecc.cluster.kmeans.rows import Moments, Rows, indicator
+from activecc.cluster.kmeans.rows import Moments, Rows
 from activecc.constraints import ConstraintSet
 from activecc.errors import InputError
 
@@ -77,10 +78,11 @@ def _from_groups(rows: Rows, moments: Moments, constraints: ConstraintSet, k: in
     members, places = np.unique(constraints.pairs[constraints.must_link].T, return_inverse=True)
     if not len(members):
         return np.empty((0, rows.d))
-    n_groups, groups = components(len(members), places.reshape(2, -1))
+    groups = components(len(members), places.reshape(2, -1))[1]
     sizes = np.bincount(groups)
     largest = np.argsort(-sizes, kind="stable")[:_MAX_GROUPS]
-    averaging = (indicator(groups, n_groups) / sizes[:, None]).tocsr()[largest].tocsc()
+    cells = groups, np.arange(len(members))
+    averaging = sparse.csr_array((1 / sizes[groups], cells))[largest].tocsc()
     parts = rows.parts(len(members))
     means: Any = sum(averaging[:, part] @ rows.take_precise(members[part]) for part in parts)
     sizes, norms = sizes[largest], row_norms(means, squared=True)

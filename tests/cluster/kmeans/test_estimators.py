@@ -102,7 +102,7 @@ def test_a_memory_map_is_not_copied_and_threads_change_nothing(kind, tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.nbytes / 2
-    with threadpool_limits(2, "openmp"):
+    with threadpool_limits(2):
         assert np.array_equal(model.fit(X, constraints=cs).cluster_centers_, alone)
 
 
