@@ -1,6 +1,6 @@
 """Cluster data by answering a few same-or-different questions."""
 
-from activecc.cluster import COPKMeans, MKMeans, MPCKMeans, PCKMeans
+from activecc.cluster import CommitteeClustering, COPKMeans, MKMeans, MPCKMeans, PCKMeans
 from activecc.constraints import Conflict, Constraint, ConstraintSet
 from activecc.constraints.formats import read_constraints, write_constraints
 from activecc.data import load_dataset
@@ -13,6 +13,10 @@ from activecc.errors import (
 )
 from activecc.measures import coherence, informativeness, rank_sets
 from activecc.oracles import LabelOracle
+from activecc.pruning import PruneResult, prune
+from activecc.selection.question import Question
+from activecc.selection.strategies import Candidates
+from activecc.session import Session
 
 __version__ = "0.1.0"
 
@@ -20,6 +24,8 @@ __all__ = [
     "ActiveCCError",
     "ActiveCCWarning",
     "COPKMeans",
+    "Candidates",
+    "CommitteeClustering",
     "Conflict",
     "ConflictError",
     "Constraint",
@@ -30,9 +36,13 @@ __all__ = [
     "MKMeans",
     "MPCKMeans",
     "PCKMeans",
+    "PruneResult",
+    "Question",
+    "Session",
     "coherence",
     "informativeness",
     "load_dataset",
+    "prune",
     "rank_sets",
     "read_constraints",
     "write_constraints",

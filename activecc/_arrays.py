@@ -57,7 +57,7 @@ def _check_finite(X: Matrix) -> None:
         for row, column in np.argwhere(~np.isfinite(values))[:1]:
             kind = "NaN" if np.isnan(values[row, column]) else "an infinite value (inf)"
             raise InputError(
-                f"X has {kind} in row {block.start + row}, column {column}. Fill it or drop the row."
+                f"X has {kind} in row {block.start + row}, column {column}. Fill it, or drop it."
             )
 
 

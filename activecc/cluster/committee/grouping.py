@@ -1,0 +1,197 @@
+"""The groups that the answers show, and the loop that fits them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from activecc._arrays import Array
+from activecc.cluster.committee.beliefs import Answers, Posterior
+from activecc.cluster.committee.experts import Experts
+from activecc.cluster.committee.noise import Noise, estimate_noise
+from activecc.cluster.committee.twins import twin_log_odds
+from activecc.constraints.consistent import needs_more_than, without_conflicts
+
+FLOOR = 0.02  # the share of every vote that is spread evenly: no expert is ever sure
+NEW_PRIOR = 0.5  # groups' worth of belief, before any answer, that the next row is of a new one
+RIVAL = 0.6  # an unseen group, as a rival of the likeliest one, against an average known group
+HINT = 0.05  # what is left of the belief in a new group once the given number is reached
+BIRTH = 0.7
+MERGE = 0.4  # log odds
+MOST_ROUNDS = 25
+
+
+class Grouping:
+    """Every pool row's belief in each group, and in "none of them" as the last state.
+
+    Attributes
+    ----------
+    pins : one row of each group, which belongs to it by definition
+    prior : the experts' view of each row, without the row's own answers
+    beliefs : the same with them
+    twins : the log odds that two groups are one
+    discovery : the chance that a row far from all answers is of a new group
+    """
+
+    posterior: Posterior
+    twins: Array
+
+    def __init__(
+        self,
+        experts: Experts,
+        answers: Answers,
+        pins: list[int],
+        prior: Array,
+        n_clusters: int | None,
+        error_rate: float | None,
+    ) -> None:
+        self.experts, self.answers, self.pins = experts, answers, pins
+        self.n_clusters, self._stated_rate = n_clusters, error_rate
+        self.prior = self.beliefs = prior
+        self.noise: Noise = estimate_noise(answers, None, error_rate)
+        self.discovery = 1.0
+
+    @property
+    def rows(self) -> Array:
+        """The rows that the experts learn from."""
+        return self.answers.rows if len(self.answers) else np.array(self.pins)
+
+    @property
+    def support(self) -> Array:
+        """The chance that each answer is true, by the data and all other answers."""
+        return self.answers.support(self.posterior.p_same)
+
+    def attached(self) -> Array:
+        """Which answered rows a "same" or a pin places, and not a process of elimination."""
+        linked = self.answers.linked
+        return (np.bincount(linked)[linked] > 1) | np.isin(self.answers.rows, self.pins)
+
+    def pinned_prior(self) -> Array:
+        prior = self.prior.copy()
+        prior[self.pins] = np.eye(len(self.pins), prior.shape[1])
+        return prior
+
+    def infer(self, error_rate: float, sweeps: int = 4) -> Posterior:
+        rows = self.answers.rows
+        return self.answers.propagate(
+            self.pinned_prior()[rows], self.beliefs[rows], error_rate, sweeps
+        )
+
+    def propagate(self, sweeps: int = 4) -> None:
+        self.posterior = self.infer(self.noise.rate, sweeps)
+        self.beliefs = self.pinned_prior()
+        self.beliefs[self.answers.rows] = self.posterior.beliefs
+
+    def consult(self, quick: bool = False) -> None:
+        """Retrain the experts on the current beliefs, and take their vote as the prior."""
+        rows, k = self.rows, len(self.pins)
+        targets = self.beliefs[rows]
+        vote = self.experts.vote(rows, np.ascontiguousarray(targets[:, :-1]), quick)
+        vote = (1 - FLOOR) * vote + FLOOR / k
+        # As in Good and Turing's estimate, many small groups promise more unseen ones.
+        small = (np.maximum(targets[:, :-1].sum(axis=0), 1) ** -2).sum()
+        self.discovery = float(small + NEW_PRIOR) / (len(rows) + 1 + NEW_PRIOR)
+        new = self.discovery * self.experts.graph.variance()
+        new += RIVAL * (1 - vote.max(axis=1) + FLOOR) / max(k - 1, 1)
+        if self.n_clusters is not None and k >= self.n_clusters:
+            new *= HINT
+        new = np.clip(new, 1e-4, 0.9)[:, None]
+        self.prior = np.hstack([vote * (1 - new), new]).astype(np.float32)
+
+    def update(self, answers: Answers) -> None:
+        """Take in answers that extend the present ones."""
+        self.answers = answers
+        if answers.contradictory and not self.noise.evident:
+            self.noise = estimate_noise(answers, None, self._stated_rate)
+        self.propagate()
+        self.settle()
+
+    def settle(
+        self, least_rounds: int = 1, sweeps: int = 4, quick: bool = False, cold: bool = False
+    ) -> None:
+        """Alternate between the experts and the answers, opening and merging groups on the way."""
+        for done in range(1, MOST_ROUNDS + 1):
+            self._open_group()
+            self.consult(quick)
+            self.propagate(sweeps)
+            self._judge_noise(cold)
+            self._weigh_twins()
+            if done == MOST_ROUNDS:
+                break
+            if self._merge_twins(cold):
+                self.propagate(sweeps)
+            elif done >= least_rounds and self._founder() is None:
+                break
+        self._elect_pins()
+
+    def _judge_noise(self, cold: bool) -> None:
+        # The loop asks where the model is weak, so its surprise there is no proof of a mistake.
+        support = self.support if cold or self.noise.evident else None
+        self.noise = estimate_noise(self.answers, support, self._stated_rate, self.noise.evident)
+
+    def _weigh_twins(self) -> None:
+        prior = self.prior[self.answers.rows]
+        self.twins = twin_log_odds(self.answers, self.posterior, prior, self.noise.rate)
+        if self.n_clusters is not None:
+            self.twins += np.log(HINT) * (1 if len(self.pins) <= self.n_clusters else -1)
+
+    def _founder(self) -> int | None:
+        """An answered row that is of none of the groups."""
+        answers = self.answers
+        outside = self.posterior.beliefs[:, -1]
+        if not self.noise.evident and outside.max(initial=0) > 0.01:
+            outside = self.infer(self.noise.deciding_rate, 3).beliefs[:, -1]
+        if outside.max(initial=0) <= BIRTH:
+            return None
+        if self.n_clusters is not None and len(self.pins) >= self.n_clusters:
+            everything = np.ones(len(answers), bool)
+            kept = without_conflicts(answers.pairs, answers.same, -self.support, everything)
+            if not needs_more_than(len(self.pins), answers.pairs[kept], answers.same[kept]):
+                return None
+        return int(answers.rows[outside.argmax()])
+
+    def _open_group(self) -> None:
+        if (row := self._founder()) is None:
+            return
+        self.pins = [*self.pins, row]
+        self.beliefs = np.insert(self.beliefs, -1, 0, axis=1)
+        self.beliefs[row] = np.eye(len(self.pins), len(self.pins) + 1)[-1]
+
+    def _merge_twins(self, cold: bool) -> bool:
+        """Merge likely twins. In the loop a "same" must join them: asking beats guessing."""
+        k, answers = len(self.pins), self.answers
+        odds = np.triu(self.twins)
+        if not (odds > MERGE).any():
+            return False
+        g, h = self.posterior.beliefs[:, :-1].argmax(axis=1)[answers.ends].T
+        joined, parted = np.zeros((2, k, k), bool)
+        joined[g[answers.same], h[answers.same]] = True
+        firm = ~answers.same & self.attached()[answers.ends].all(axis=1)
+        firm &= np.isinf(answers.weights) | (not self.noise.evident)
+        parted[g[firm], h[firm]] = True
+        odds[parted | parted.T | ~(joined | joined.T | cold)] = 0
+        target = np.arange(k + 1)
+        while odds.max() > MERGE:
+            keep, drop = np.unravel_index(odds.argmax(), odds.shape)
+            target[drop] = keep
+            odds[[keep, drop]] = odds[:, [keep, drop]] = 0
+        stay, place = np.unique(target, return_inverse=True)
+        if len(stay) > k:
+            return False
+        merge = np.eye(len(stay), dtype=np.float32)[place]
+        self.beliefs, self.prior = self.beliefs @ merge, self.prior @ merge
+        self.pins = [self.pins[group] for group in stay[:-1]]
+        return True
+
+    def _elect_pins(self) -> None:
+        """Hand a group's pin to a member that clearly more answers vouch for."""
+        answers, labels = self.answers, self.posterior.beliefs.argmax(axis=1)
+        agrees = np.equal(*labels[answers.ends].T) == answers.same
+        credit = np.where(agrees, 1, -2) * np.where(answers.same, 1, 0.2)
+        backing = np.full(len(self.beliefs), -np.inf)
+        backing[answers.rows] = np.bincount(answers.ends.ravel(), np.repeat(credit, 2))
+        for group, pin in enumerate(self.pins):
+            members = answers.rows[labels == group]
+            if len(members):
+                best = members[(backing[members] + np.log(self.prior[members, group])).argmax()]
+                if backing[best] > backing[pin] + 1:
+                    self.pins[group] = int(best)

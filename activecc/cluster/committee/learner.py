@@ -1,0 +1,256 @@
+"""The committee over a whole data set: it follows a changing set of constraints."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from activecc._arrays import Array, Matrix, draw_seed
+from activecc._limits import check_limit
+from activecc._threads import single_threaded
+from activecc.cluster.committee import kernels, pool
+from activecc.cluster.committee.beliefs import Answers, Posterior, softmax
+from activecc.cluster.committee.experts import Experts
+from activecc.cluster.committee.extension import Extension
+from activecc.cluster.committee.grouping import FLOOR, Grouping
+from activecc.cluster.committee.honour import honour
+from activecc.cluster.committee.noise import Noise, chance_wrong, estimate_noise
+from activecc.cluster.committee.partition import Partition
+from activecc.cluster.committee.space import Space
+from activecc.cluster.committee.starts import COLD_SWEEPS, Shapes, start, unanchored
+from activecc.cluster.committee.unseen import with_unseen
+from activecc.constraints import ConstraintSet
+from activecc.constraints.consistent import without_conflicts
+from activecc.measures.dissimilarity import Metric
+
+MAX_MESSAGES = 50_000_000
+FOREIGN_SHARE = 0.25  # of answers that the loop did not lead to, at which a warm start is stale
+CONFIDENCE_POWER = 1.0
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What the model makes of each constraint, and of the constrained rows."""
+
+    answers: Answers
+    posterior: Posterior
+    noise: Noise
+    doubt: Array  # the chance that a constraint is wrong
+    kept: Array
+
+
+class Learner:
+    """Call `update` with the constraints, then read `grouping`, `verdict` or `partition`.
+
+    Attributes
+    ----------
+    rows : the pool, as sorted positions in `X`; the grouping counts rows by their place in it
+    askable_rows : the part of the pool that may be asked about
+    sample : the part of the pool that is a fair sample of the data
+    """
+
+    grouping: Grouping
+
+    @single_threaded()
+    def __init__(
+        self,
+        X: Matrix,
+        n_clusters: int | None,
+        metric: Metric,
+        error_rate: float | None,
+        rng: np.random.Generator,
+        askable: Array | None = None,
+    ) -> None:
+        self.X, self.n_clusters, self.error_rate = X, n_clusters, error_rate
+        self._seed = draw_seed(rng)
+        everyone = np.arange(X.shape[0])
+        self._askable = everyone if askable is None else askable
+        self.sample = pool.sample_rows(everyone, rng)
+        self.space = Space(X[self.sample], metric, self._seed)
+        self._extra = pool.outlying_rows(X, self.sample, self.space)
+        if np.isin(self._askable, self.sample).sum() < min(len(self._askable), pool.OUTLYING):
+            self._extra = np.r_[self._extra, rng.permutation(self._askable)[: pool.OUTLYING]]
+        self.rows = everyone[:0]
+        self._all: Answers | None = None
+        self._core = np.empty(0, bool)
+        self._started_at = 0
+        self._verdict: Verdict | None = None
+
+    def locate(self, rows: Array) -> Array:
+        """The places of rows in the pool, and −1 for those outside it."""
+        at = np.searchsorted(self.rows, rows).clip(max=len(self.rows) - 1)
+        return np.where(self.rows[at] == rows, at, -1)
+
+    @single_threaded()
+    def update(self, constraints: ConstraintSet, binding: Array | None = None) -> None:
+        weights = constraints.weights
+        if len(weights):  # only their ratios matter
+            weights = weights / np.median(weights)
+        if binding is not None:
+            weights = np.where(binding, np.inf, weights)
+        previous, self._all = self._all, Answers(constraints.pairs, constraints.must_link, weights)
+        extends = previous is not None and _extends(self._all, previous)
+        if extends and len(self._core) == len(constraints):
+            return
+        self._verdict = None
+        if extends:
+            inside = (self.locate(constraints.pairs[len(self._core) :]) >= 0).all(axis=1)
+            self._core = np.append(self._core, inside)
+            answers = self._core_answers()
+            if self._is_warm(answers):
+                self.grouping.update(answers)
+                return
+        self._restart()
+
+    def _core_answers(self) -> Answers:
+        assert self._all is not None
+        every, core = self._all, self._core
+        return Answers(self.locate(every.pairs[core]), every.same[core], every.weights[core])
+
+    def _is_warm(self, answers: Answers) -> bool:
+        assert self._all is not None
+        since = slice(self._started_at, None)
+        foreign = (unanchored(self._all) | ~self._core)[1:][since].sum()
+        pinned = np.isin(self.grouping.pins, answers.rows).all()
+        return bool(pinned and foreign <= FOREIGN_SHARE * self._started_at)
+
+    def _restart(self) -> None:
+        assert self._all is not None
+        pairs = self._all.pairs
+        self._started_at = len(pairs)
+        self._core = pool.core_constraints(pairs, np.random.default_rng(self._seed))
+        rows = np.unique(np.r_[self.sample, self._extra, pairs[self._core].ravel()])
+        if not np.isin(rows, self.rows).all():
+            self.rows = rows
+            self.askable_rows = rows[np.isin(rows, self._askable, kind="table")]
+            self.experts = Experts(self.space.transform(self.X[rows]), self.space.keeps_columns)
+            self._shapes = Shapes(self.experts, self._seed)
+        answers = self._core_answers()
+        if len(answers):
+            self.grouping = start(
+                self.experts, self._shapes, answers, self.n_clusters, self.error_rate
+            )
+        else:
+            self._begin()
+
+    def _begin(self) -> None:
+        """Before any answer: one group, pinned to the most central row that may be asked."""
+        allowed = self.locate(self.askable_rows)
+        pin = int(allowed[self.experts.neighbourhood[allowed].argmax()])
+        flat = np.full((len(self.rows), 2), 0.5, np.float32)
+        answers = self._core_answers()
+        self.grouping = Grouping(
+            self.experts, answers, [pin], flat, self.n_clusters, self.error_rate
+        )
+        self.experts.forget()
+        self.grouping.propagate()
+        self.grouping.settle()
+
+    @property
+    def outside_core(self) -> Array:
+        """The constrained rows that the experts do not learn from."""
+        assert self._all is not None
+        return self._all.pairs[~self._core].ravel()
+
+    @property
+    def verdict(self) -> Verdict:
+        if self._verdict is None:
+            with single_threaded():
+                self._verdict = self._judge()
+        return self._verdict
+
+    def _judge(self) -> Verdict:
+        assert self._all is not None
+        answers, grouping = self._all, self.grouping
+        noise, posterior = grouping.noise, grouping.posterior
+        if not self._core.all():
+            cells = 2 * len(answers) * grouping.prior.shape[1]
+            check_limit(cells, 2 * MAX_MESSAGES, "constraint ends times clusters", "Prune them.")
+            prior = self._spread(grouping.pinned_prior(), answers.rows)
+            posterior = answers.propagate(prior, prior, noise.rate, COLD_SWEEPS)
+            noise = estimate_noise(
+                answers, answers.support(posterior.p_same), self.error_rate, noise.evident
+            )
+            if not noise.evident:
+                posterior = answers.propagate(prior, prior, noise.deciding_rate, COLD_SWEEPS)
+        elif not noise.evident:
+            posterior = grouping.infer(noise.deciding_rate, COLD_SWEEPS)
+        doubt = chance_wrong(answers.support(posterior.p_same), noise.rate, answers.weights)
+        wanted = (doubt <= 0.5) | (not noise.evident)
+        kept = without_conflicts(answers.pairs, answers.same, doubt, wanted)
+        return Verdict(answers, posterior, noise, doubt, kept)
+
+    def beliefs_of(self, rows: Array) -> Array:
+        return self._spread(self.grouping.beliefs, rows)
+
+    def _spread(self, values: Array, rows: Array) -> Array:
+        """Pool rows' `values`, and for other rows the beliefs that the pool suggests."""
+        at, beliefs = self.locate(rows), self.grouping.beliefs
+        found = values[at]
+        if (at < 0).any():
+            extension = self.extension()
+            extended = extension.apply(extension.fit(beliefs), self.X, rows[at < 0], np.asarray)
+            found[at < 0] = (1 - FLOOR) * extended + FLOOR * beliefs.mean(axis=0)
+        return found
+
+    def coordinates(self, rows: Array) -> Array:
+        at = self.locate(rows)
+        return self.experts.Z[at] if (at >= 0).all() else self.space.transform(self.X[rows])
+
+    def extension(self) -> Extension:
+        answered = self.grouping.answers.rows
+        rest = np.setdiff1d(np.arange(len(self.rows)), answered)
+        order = np.r_[answered, np.random.default_rng(self._seed).permutation(rest)]
+        experts = self.experts
+        return Extension(
+            self.space, experts.metric, experts.Z, order, len(answered), self.X.shape[0]
+        )
+
+    @single_threaded()
+    def partition(self) -> Partition:
+        """The clustering, which satisfies every kept constraint."""
+        verdict, grouping = self.verdict, self.grouping
+        answers, kept = verdict.answers, verdict.kept
+        if not len(answers):
+            return self.unconstrained()
+        chances = with_unseen(grouping, _among_groups(grouping.beliefs))
+        beliefs = _among_groups(verdict.posterior.beliefs)
+        labels, confidence = honour(
+            beliefs, answers.ends[kept], answers.same[kept], self.n_clusters
+        )
+        # Clusters that the constraints force come after those of unanswered regions.
+        labels[labels >= beliefs.shape[1]] += chances.shape[1] - beliefs.shape[1]
+        chances = np.pad(chances, ((0, 0), (0, max(0, labels.max() + 1 - chances.shape[1]))))
+        return self._partition(chances, answers.rows, labels, confidence)
+
+    def _partition(self, chances: Array, rows: Array, labels: Array, sure: Array) -> Partition:
+        at = self.locate(rows)
+        moved = (at >= 0) & (chances[at].argmax(axis=1) != labels)
+        chances[at[moved]] = np.eye(chances.shape[1])[labels[moved]]
+        rows, first = np.unique(np.r_[rows, self.rows], return_index=True)
+        used, labels = np.unique(np.r_[labels, chances.argmax(axis=1)][first], return_inverse=True)
+        sure = np.r_[sure, chances.max(axis=1)][first]
+        chances = chances[:, used] / chances[:, used].sum(axis=1, keepdims=True)
+        return Partition(chances, self.extension(), rows, labels, sure)
+
+    def unconstrained(self) -> Partition:
+        """The clustering by shape alone: Gaussians of one spread about the clusters' means."""
+        Z, labels = self.experts.Z, self._shapes.best(self.n_clusters)
+        members = np.eye(labels.max() + 1, dtype=np.float32)[labels]
+        squared = kernels.distances(Z, kernels.group_means(Z, members)) ** 2
+        chances = softmax(-squared / (squared.min(axis=1).mean() + 1e-9))
+        return self._partition(chances, self.rows[:0], labels[:0], np.empty(0))
+
+
+def _extends(answers: Answers, previous: Answers) -> bool:
+    count = len(previous)
+    return (
+        np.array_equal(answers.pairs[:count], previous.pairs)
+        and np.array_equal(answers.same[:count], previous.same)
+        and np.array_equal(answers.weights[:count], previous.weights)
+    )
+
+
+def _among_groups(beliefs: Array) -> Array:
+    return softmax(CONFIDENCE_POWER * np.log(beliefs[:, :-1] + 1e-20))

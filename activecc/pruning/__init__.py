@@ -1,0 +1,7 @@
+"""What to distrust: rank the constraints by suspicion, then decide which to drop."""
+
+from activecc.pruning.dropping import prune
+from activecc.pruning.reasons import Reason
+from activecc.pruning.result import PruneResult
+
+__all__ = ["PruneResult", "Reason", "prune"]

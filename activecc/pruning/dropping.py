@@ -1,0 +1,117 @@
+"""`prune`: decide which constraints to drop."""
+
+from __future__ import annotations
+
+from numbers import Real
+
+import numpy as np
+
+from activecc._arrays import (
+    Array,
+    Matrix,
+    Seed,
+    as_generator,
+    check_count,
+    check_features,
+    check_n_clusters,
+)
+from activecc._threads import single_threaded
+from activecc.cluster.committee.learner import Learner
+from activecc.constraints import ConstraintSet
+from activecc.constraints.consistent import sift, without_conflicts
+from activecc.constraints.constraint_set import Pairs, check_pairs, gather_constraints
+from activecc.errors import InputError
+from activecc.measures.dissimilarity import Metric
+from activecc.pruning.feasible import satisfiable_part
+from activecc.pruning.result import PruneResult
+from activecc.pruning.suspicion import suspect
+
+THRESHOLD = 0.5
+ASSUMED_RATE = 0.08  # only for fitting the committee; suspicion estimates the set's own rate
+_UNINFORMATIVE = 0.25  # the worth of a constraint that the unconstrained clustering meets anyway
+
+
+def prune(
+    X: Matrix,
+    constraints: ConstraintSet,
+    *,
+    n_clusters: int | None = None,
+    keep: int | None = None,
+    threshold: float | None = None,
+    protect: ConstraintSet | Pairs | None = None,
+    metric: Metric = "euclidean",
+    random_state: Seed = None,
+) -> PruneResult:
+    """Rank constraints by suspicion, and drop the likely wrong ones. What is kept has no conflict.
+
+    Parameters
+    ----------
+    X : array, DataFrame or sparse matrix
+    constraints : ConstraintSet
+    n_clusters : int, optional
+        Also make the kept set satisfiable with this many clusters.
+    keep : int, optional
+        Keep this many, the most informative and coherent. No kept one follows from the others,
+        so there may be fewer.
+    threshold : float, optional
+        Drop every constraint with a higher suspicion. By default those likelier wrong than right.
+    protect : ConstraintSet or pairs, optional
+        Constraints of the set that are never dropped.
+    metric : str or callable
+        As for `CommitteeClustering`.
+    random_state : int, optional
+    """
+    X = check_features(X)
+    given = gather_constraints(X.shape[0], constraints)
+    k = None if n_clusters is None else check_n_clusters(n_clusters, X.shape[0])
+    protected = _protected(given, protect)
+    if keep is not None and check_count(keep, "keep", least=0) < protected.sum():
+        raise InputError(f"keep={keep} is below the {protected.sum()} protected constraints.")
+    if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold <= 1):
+        raise InputError(f"threshold must be between 0 and 1, not {threshold!r}.")
+    if not len(given):
+        return PruneResult(X, metric, given, np.empty(0), protected)
+    learner = Learner(X, k, metric, ASSUMED_RATE, as_generator(random_state))
+    learner.update(given, protected)
+    with single_threaded():
+        suspicion = suspect(learner, given, protected)
+    trusted = (suspicion <= (THRESHOLD if threshold is None else threshold)) | protected
+    wanted = trusted | (keep is not None and threshold is None)
+    doubt = np.where(protected, -1, suspicion)
+    kept = without_conflicts(given.pairs, given.must_link, doubt, wanted)
+    kinds: dict[int, str] = {}
+
+    def drop(still: Array, kind: str) -> None:
+        kinds.update(dict.fromkeys(np.flatnonzero(kept & ~still & trusted).tolist(), kind))
+        kept[~still] = False
+
+    if k is not None:
+        drop(satisfiable_part(learner, given, kept, 1 - suspicion, protected, k), "infeasible")
+    if keep is not None:
+        worth = _worth(learner, given, suspicion) + trusted + 2 * protected
+        order = np.flatnonzero(kept)[np.argsort(-worth[kept], kind="stable")]
+        links_first = order[np.argsort(~given.must_link[order], kind="stable")]
+        drop(~sift(given.pairs, given.must_link, links_first)[1] | protected, "redundant")
+        drop(np.isin(np.arange(len(given)), order[kept[order]][:keep]), "surplus")
+    return PruneResult(X, metric, given, suspicion, kept, kinds)
+
+
+def _protected(given: ConstraintSet, protect: ConstraintSet | Pairs | None) -> Array:
+    if protect is None:
+        return np.zeros(len(given), bool)
+    if isinstance(protect, ConstraintSet):
+        wanted = {(c.i, c.j, c.must_link) for c in protect}
+    else:
+        wanted = {(i, j, s) for i, j in check_pairs(protect).tolist() for s in (True, False)}
+    mask = np.array([(c.i, c.j, c.must_link) in wanted for c in given], dtype=bool)
+    if missing := {key[:2] for key in wanted} - {(c.i, c.j) for c in given[mask]}:
+        raise InputError(f"The protected constraint on {min(missing)} is not in the set.")
+    given[mask]._require_consistent()
+    return mask
+
+
+def _worth(learner: Learner, given: ConstraintSet, suspicion: Array) -> Array:
+    """Informativeness times coherence, between 0 and 1."""
+    labels = learner.unconstrained().place(learner.X, given.pairs.ravel())[0].reshape(-1, 2)
+    informative = np.equal(*labels.T) != given.must_link
+    return np.where(informative, 1, _UNINFORMATIVE) * (1 - suspicion) ** 4

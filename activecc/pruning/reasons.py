@@ -1,0 +1,116 @@
+"""Why a constraint is dropped, in terms that a person can check."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from activecc._arrays import Array, Matrix, blocks
+from activecc.constraints import Constraint, ConstraintSet
+from activecc.constraints.closure import Closure
+from activecc.measures.dissimilarity import Dissimilarity, Metric
+from activecc.measures.local import gaps
+
+_CLASHES = 3
+_RIVALS = 2_000  # clashes are sought among this many constraints of the other type
+_SENTENCES = {
+    "redundant": "follows from the constraints that are kept",
+    "surplus": "is less informative and coherent than those that are kept",
+    "infeasible": "cannot hold with the given number of clusters",
+    "incoherent": "is at odds with the shape of the data",
+}
+
+
+@dataclass(frozen=True)
+class Reason:
+    """What speaks against a constraint. `str` gives a sentence.
+
+    Attributes
+    ----------
+    kind : "conflict", "incoherent", "infeasible", "redundant" or "surplus"
+    chain : for a conflict, the rows from the constraint's one end to the other by kept ones
+    clashes : the constraints along that chain, or else the nearest ones that say the opposite
+    """
+
+    constraint: Constraint
+    kind: str
+    chain: tuple[int, ...] = ()
+    clashes: tuple[Constraint, ...] = ()
+
+    def __str__(self) -> str:
+        name = f"{'must' if self.constraint.must_link else 'cannot'}-link {self.constraint}"
+        if self.kind == "conflict":
+            links = zip(self.clashes, self.chain[1:], strict=True)
+            steps = [f"{'=' if link.must_link else '≠'} {row}" for link, row in links]
+            if len(steps) > 12:
+                steps[5:-5] = [f"… {len(steps) - 10} more …"]
+            return f"{name} contradicts the chain {self.chain[0]} {' '.join(steps)}"
+        others = ", ".join(map(str, self.clashes))
+        return f"{name} {_SENTENCES[self.kind]}" + (
+            f", and clashes with {others}" if others else ""
+        )
+
+
+class Explainer:
+    """Finds what speaks against constraints among the `kept` ones."""
+
+    def __init__(self, X: Matrix, metric: Metric, kept: ConstraintSet) -> None:
+        self._X, self._metric, self._kept = X, metric, kept
+
+    @cached_property
+    def _closure(self) -> Closure:
+        return self._kept._closure
+
+    @cached_property
+    def _distance(self) -> Dissimilarity:
+        return Dissimilarity(self._X, self._metric)
+
+    @cached_property
+    def _across(self) -> dict[frozenset[int], list[tuple[int, int]]]:
+        """The cannot-links between each two groups."""
+        found, group_of = defaultdict(list), self._closure.group_of
+        for i, j in self._kept.cl:
+            found[frozenset((group_of[i], group_of[j]))].append((i, j))
+        return found
+
+    def explain(self, constraints: ConstraintSet, kinds: list[str]) -> list[Reason]:
+        """`kinds` holds each constraint's kind, should it contradict nothing that is kept."""
+        reasons = []
+        for c, kind, clashes in zip(constraints, kinds, self._clashes(constraints), strict=True):
+            if self._closure.relation(c.i, c.j) is (not c.must_link):
+                reasons.append(self._conflict(c))
+            else:
+                near = clashes if kind in ("incoherent", "infeasible") else ()
+                reasons.append(Reason(c, kind, clashes=near))
+        return reasons
+
+    def _conflict(self, c: Constraint) -> Reason:
+        closure, group_of = self._closure, self._closure.group_of
+        if c.must_link:
+            bridges = self._across[frozenset((group_of[c.i], group_of[c.j]))]
+            touching = sorted(bridges[:500], key=lambda pair: -len({c.i, c.j} & set(pair)))[:4]
+            ends = (p if group_of[p[0]] == group_of[c.i] else p[::-1] for p in touching)
+            chain = min((closure.chain(c.i, a) + closure.chain(b, c.j) for a, b in ends), key=len)
+        else:
+            chain = closure.chain(c.i, c.j)
+        links = (
+            Constraint(min(a, b), max(a, b), group_of[a] == group_of[b]) for a, b in pairwise(chain)
+        )
+        return Reason(c, "conflict", chain, tuple(links))
+
+    def _clashes(self, constraints: ConstraintSet) -> list[tuple[Constraint, ...]]:
+        found: list[tuple[Constraint, ...]] = [()] * len(constraints)
+        for must_link in (True, False):
+            own = np.flatnonzero(constraints.must_link == must_link)
+            rivals = self._kept[self._kept.must_link != must_link]
+            rivals = rivals[:: 1 + len(rivals) // _RIVALS]
+            for block in blocks(len(own) if len(rivals) else 0, 4 * len(rivals)):
+                apart: Array = gaps(self._distance, constraints.pairs[own[block]], rivals.pairs)
+                nearest = apart.argpartition(np.arange(min(_CLASHES, len(rivals))), axis=1)
+                for position, near in zip(own[block], nearest[:, :_CLASHES], strict=True):
+                    found[position] = tuple(rivals[near])
+        return found

@@ -1,0 +1,115 @@
+"""The pairs worth scoring: doubtful rows against anchors, and likely twins against each other."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from scipy.special import expit
+
+from activecc._arrays import Array
+from activecc.cluster.committee.grouping import Grouping
+
+SHORTLIST = 48
+UNDER_WAY = 2.0  # a row that has had a "different" is cheaper to finish than a fresh one
+CHECK = 1.0
+TWIN = 1.0
+COST = 0.0
+TYPICAL = 0.0
+WORTH_A_CHECK = 0.01  # the least doubt at which a settled pair is asked
+_TWINS = 4
+
+Usable = Callable[[int, int, float], bool]
+
+
+@dataclass(frozen=True)
+class Offer:
+    """Ask `subject`, the row in doubt, against `anchor`. Both are places in the pool."""
+
+    subject: int
+    anchor: int
+    p_same: float
+    reach: float
+
+
+class Offers:
+    """Makes offers from one state of a grouping.
+
+    `labels` is the current clustering of the pool, `subjects` and `anchors` mask the rows that may
+    play each part, and `usable(i, j, doubt)` says whether a pair may be asked.
+    """
+
+    def __init__(
+        self, grouping: Grouping, labels: Array, subjects: Array, anchors: Array, usable: Usable
+    ) -> None:
+        self._grouping, self._subjects, self._usable = grouping, subjects, usable
+        self._beliefs = beliefs = grouping.beliefs[:, :-1]
+        best = beliefs.argmax(axis=1)
+        self._unsure = np.maximum(1 - beliefs[np.arange(len(best)), best], 0)
+        together = labels == labels[grouping.pins][best]
+        self._misplaced = np.where(together, self._unsure, 1 - self._unsure)
+        rows, attached = grouping.answers.rows, grouping.attached()
+        self._haste = np.ones(len(beliefs))
+        self._haste[rows] = np.where(attached, CHECK, UNDER_WAY)
+        if COST:
+            so = -np.sort(-beliefs, 1)
+            k = so.shape[1]
+            self._haste /= (so @ np.arange(1, k + 1) + grouping.beliefs[:, -1] * k) ** COST
+        members = rows[attached] if len(rows) else grouping.rows
+        members = members[anchors[members] & (self._unsure[members] < 0.5)]
+        merit = -np.log(self._unsure[members] + 1e-3) + TYPICAL * np.log(
+            grouping.prior[members, best[members]]
+        )
+        self._members = members[np.argsort(-merit, kind="stable")]
+        self._groups = best[self._members]
+
+    def _anchors(self, group: int) -> list[int]:
+        """A group's members, the surest first: a doubtful anchor would be a bridge for errors."""
+        return self._members[self._groups == group][:8].tolist()
+
+    def of_rows(self, count: int, rng: np.random.Generator) -> Iterator[Offer]:
+        graph = self._grouping.experts.graph
+        urgency = np.where(self._subjects, self._misplaced * self._haste, -1)
+        guess = urgency * (1 + self._grouping.experts.neighbourhood * graph.variance())
+        answered = self._grouping.answers.rows
+        rows = np.unique(
+            np.r_[
+                _highest(guess, count),
+                _highest(urgency, count // 4),
+                answered[_highest(guess[answered], count // 4)],
+                rng.integers(len(guess), size=count // 4),
+            ]
+        )
+        rows = rows[self._subjects[rows]]
+        reach = (graph.pull(rows) ** 2 @ self._misplaced + 1) * self._haste[rows]
+        wishes = np.argsort(-self._beliefs[rows], axis=1)[:, :3].tolist()
+        anchors = {group: self._anchors(group) for group in set(np.ravel(wishes).tolist())}
+        for row, groups, far in zip(rows.tolist(), wishes, reach.tolist(), strict=True):
+            unsure = float(self._unsure[row])
+            options = ((g, a) for g in groups for a in anchors[g] if self._usable(row, a, unsure))
+            for group, anchor in islice(options, 1):
+                chance = float(self._beliefs[row, group])
+                # A "different" from the second-best group says little about the best.
+                worth = 1 if group == groups[0] else min(1, chance / (1 - chance + 1e-9))
+                yield Offer(row, anchor, chance, far * worth)
+
+    def of_twins(self) -> Iterator[Offer]:
+        chances = np.triu(expit(self._grouping.twins), 1)
+        sizes = np.bincount(self._beliefs.argmax(axis=1), minlength=len(chances))
+        reach = TWIN * np.minimum.outer(sizes, sizes) * self._misplaced.mean() + 1
+        for cell in _highest((chances * reach).ravel(), _TWINS):
+            g, h = divmod(int(cell), len(chances))
+            chance = float(chances[g, h])
+            first, second = self._anchors(g), self._anchors(h)
+            ranked = sorted(np.ndindex(len(first), len(second)), key=max) if chance else []
+            options = ((first[a], second[b]) for a, b in ranked)
+            for a, b in islice((pair for pair in options if self._usable(*pair, chance)), 1):
+                yield Offer(b, a, chance, float(reach[g, h]))
+
+
+def _highest(values: Array, count: int) -> Array:
+    if len(values) <= count:
+        return np.arange(len(values))
+    return np.argpartition(-values, count)[:count]

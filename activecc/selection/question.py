@@ -1,0 +1,29 @@
+"""A question, with the scores that it was chosen by."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Question:
+    """Do rows `i` and `j` belong together?
+
+    Attributes
+    ----------
+    informativeness : the chance that the answer contradicts the current clustering
+    coherence : the expected graded coherence with the constraints held
+    reach : about how many doubtful rows hang on the answer
+    p_same : the chance that the answer is "same"
+    score : what the strategy made of these
+    check : whether earlier answers settle the pair, so that it is asked to test them
+    """
+
+    i: int
+    j: int
+    informativeness: float
+    coherence: float
+    reach: float
+    p_same: float
+    score: float
+    check: bool

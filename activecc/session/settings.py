@@ -1,0 +1,80 @@
+"""A session's arguments, as a journal stores them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, replace
+from numbers import Integral
+from typing import Any
+
+from activecc._arrays import Seed, as_generator, check_n_clusters, draw_seed
+from activecc.cluster.committee.estimator import CommitteeClustering
+from activecc.cluster.committee.noise import check_error_rate
+from activecc.cluster.registry import clusterer_class
+from activecc.errors import InputError
+from activecc.selection.strategies import make_strategy
+
+_OWN = "object:"  # marks a user's own object, which a journal cannot hold
+
+
+@dataclass(frozen=True)
+class Settings:
+    n_clusters: int | None = None
+    clusterer: Any = None
+    strategy: Any = "default"
+    metric: Any = "euclidean"
+    error_rate: float | None = None
+    seed: Any = None
+
+    def checked(self, n_rows: int) -> Settings:
+        """Valid settings, in which the default clusterer is None and its arguments are ours."""
+        settings, model = self, self.clusterer
+        if isinstance(model, str) and clusterer_class(model) is CommitteeClustering:
+            settings = replace(self, clusterer=None)
+        elif type(model) is CommitteeClustering:
+            own = Settings(model.n_clusters, None, "default", model.metric, model.error_rate)
+            settings = replace(self, clusterer=None)._filled_from(vars(own))
+        make_strategy(settings.strategy)
+        k = settings.n_clusters
+        return replace(
+            settings,
+            n_clusters=None if k is None else check_n_clusters(k, n_rows),
+            error_rate=check_error_rate(settings.error_rate),
+            seed=None if settings.seed is None else _whole_seed(settings.seed),
+        )
+
+    def seeded(self) -> Settings:
+        return self if self.seed is not None else replace(self, seed=_whole_seed(None))
+
+    def stored(self) -> dict[str, Any]:
+        return {
+            name: value if value is None or isinstance(value, str | int | float) else _name(value)
+            for name, value in vars(self).items()
+        }
+
+    def resumed(self, stored: dict[str, Any]) -> Settings:
+        """Arguments left at their defaults take the stored values."""
+        settings = self._filled_from(stored)
+        for name, value in vars(settings).items():
+            if isinstance(value, str) and value.startswith(_OWN):
+                raise InputError(
+                    f"The journal was written with a {name} of your own "
+                    f"({value.removeprefix(_OWN)}). Pass it again as {name}=."
+                )
+        return settings
+
+    def _filled_from(self, values: dict[str, Any]) -> Settings:
+        unset = [f.name for f in fields(self) if _is_default(getattr(self, f.name), f.default)]
+        return replace(self, **{name: values[name] for name in unset if name in values})
+
+
+def _is_default(value: Any, default: Any) -> bool:
+    return value is default or (isinstance(value, str) and value == default)
+
+
+def _name(value: Any) -> str:
+    return _OWN + getattr(value, "__name__", type(value).__name__)
+
+
+def _whole_seed(seed: Seed) -> int:
+    rng = as_generator(seed)
+    return int(seed) if isinstance(seed, Integral) else draw_seed(rng)

@@ -1,0 +1,153 @@
+"""All that derives from one state of the log, worked out when it is first needed."""
+
+from __future__ import annotations
+
+import warnings
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from activecc._arrays import Array, Matrix, as_generator
+from activecc._threads import single_threaded
+from activecc.cluster.committee.estimator import too_few_clusters
+from activecc.cluster.committee.learner import Learner
+from activecc.cluster.committee.partition import Partition
+from activecc.cluster.plugin import PlugIn, PlugInPartition
+from activecc.cluster.registry import make_clusterer
+from activecc.constraints import ConstraintSet
+from activecc.constraints.consistent import needs_more_than
+from activecc.errors import ActiveCCWarning
+from activecc.events import Ledger
+from activecc.pruning import PruneResult
+from activecc.selection.question import Question
+from activecc.selection.selector import Selector
+from activecc.selection.strategies import make_strategy
+from activecc.selection.view import View
+from activecc.session.cluster_ids import carry_ids
+from activecc.session.settings import Settings
+
+
+class Engine:
+    """The parts that outlive a state: the warm model, the plug-ins and the cluster ids."""
+
+    def __init__(self, X: Matrix, settings: Settings, askable: Array | None) -> None:
+        self.X, self.settings = X, settings
+        self.strategy = make_strategy(settings.strategy)
+        model = settings.clusterer
+        if isinstance(model, str):
+            model = make_clusterer(model, settings.n_clusters or 1)
+        self.plug_in = None if model is None else PlugIn(model, settings.seed)
+        rng = as_generator(settings.seed)
+        self.learner = Learner(
+            X, settings.n_clusters, settings.metric, settings.error_rate, rng, askable
+        )
+        self.sample_ids: Array | None = None
+        self.told_clusters = settings.n_clusters
+
+
+class State:
+    def __init__(self, engine: Engine, ledger: Ledger) -> None:
+        self._engine, self._ledger = engine, ledger
+        self.stated, self._binding = ledger.constraints()
+
+    @cached_property
+    def learner(self) -> Learner:
+        learner = self._engine.learner
+        learner.update(self.stated, self._binding)
+        return learner
+
+    @cached_property
+    def pruned(self) -> PruneResult:
+        engine, verdict = self._engine, self.learner.verdict
+        result = PruneResult(
+            engine.X, engine.settings.metric, self.stated, verdict.doubt, verdict.kept
+        )
+        self._warn_of_more_clusters(result.kept, len(self.learner.grouping.pins))
+        return result
+
+    def _warn_of_more_clusters(self, kept: ConstraintSet, found: int) -> None:
+        engine, k = self._engine, self._engine.settings.n_clusters
+        if k is None or found <= (engine.told_clusters or k):
+            return
+        if needs_more_than(k, kept.pairs, kept.must_link):
+            engine.told_clusters = found
+            warnings.warn(too_few_clusters(k, found), ActiveCCWarning, stacklevel=2)
+
+    def _fit_plug_in(self, X: Matrix, constraints: ConstraintSet) -> Any:
+        settings, plug_in = self._engine.settings, self._engine.plug_in
+        assert plug_in is not None
+        k = settings.n_clusters
+        if k is None and isinstance(settings.clusterer, str):
+            k = self.learner.partition().n_clusters
+        return plug_in.fit(X, constraints, k)
+
+    @cached_property
+    def partition(self) -> Partition:
+        kept = self.pruned.kept
+        if self._engine.plug_in is None:
+            partition = self.learner.partition()
+            self._warn_of_more_clusters(kept, partition.n_clusters)
+            return partition
+        return PlugInPartition(self._plug_in_model, self.learner)
+
+    @cached_property
+    def _plug_in_model(self) -> Any:
+        return self._fit_plug_in(self._engine.X, self.pruned.kept)
+
+    @cached_property
+    def ids(self) -> Array:
+        """The id of each of the partition's clusters."""
+        engine, partition = self._engine, self.partition
+        labels = partition.labels_of(self.learner.sample)
+        ids = carry_ids(labels, partition.n_clusters, engine.sample_ids)
+        engine.sample_ids = ids[labels]
+        return ids
+
+    @cached_property
+    def placed(self) -> tuple[Array, Array]:
+        """Every row's cluster of the partition, and its confidence."""
+        return self.partition.place(self._engine.X)
+
+    @cached_property
+    def _pool_labels(self) -> Array:
+        learner = self.learner
+        if self._engine.plug_in is None:
+            return learner.grouping.beliefs[:, :-1].argmax(axis=1)
+        if len(learner.rows) == learner.X.shape[0]:
+            return np.asarray(self._plug_in_model.labels_)
+        # A fit on all rows for each question would make the wait grow with the data.
+        kept = self.pruned.kept
+        places = learner.locate(kept.pairs)
+        inside = (places >= 0).all(axis=1)
+        local = ConstraintSet.from_pairs(
+            places[inside], kept.must_link[inside], weights=kept.weights[inside]
+        )
+        return np.asarray(self._fit_plug_in(learner.X[learner.rows], local).labels_)
+
+    def selector(self) -> Selector:
+        engine, learner, asked = self._engine, self.learner, self._ledger.asked
+        closure = self.stated._closure
+
+        def is_open(i: int, j: int) -> bool:
+            return (min(i, j), max(i, j)) not in asked and closure.relation(i, j) is None
+
+        view = View(
+            engine.X,
+            engine.settings.n_clusters,
+            self.pruned.kept,
+            learner.askable_rows,
+            lambda: self.placed[0],
+            is_open,
+            np.random.default_rng([engine.settings.seed, len(self._ledger.answers)]),
+        )
+        unsure = [(a.i, a.j) for a in self._ledger.answers if a.same is None]
+        places = learner.locate(np.array(unsure, np.intp).ravel())
+        shrugs = np.bincount(places[places >= 0], minlength=len(learner.rows))
+        return Selector(learner, engine.strategy, view, self._pool_labels, closure, asked, shrugs)
+
+    @cached_property
+    def question(self) -> Question | None:
+        selector = self.selector()
+        with single_threaded():
+            return next(iter(selector.best(1)), None)
