@@ -1,4 +1,4 @@
-"""Random constraint sets, as papers draw them."""
+"""Labelled data, and random constraint sets as papers draw them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from activecc._arrays import Array, Seed, as_generator, check_count
+from activecc._arrays import Array, Matrix, Seed, as_generator, check_count, check_features
 from activecc.constraints import ConstraintSet
 from activecc.errors import InputError
 from activecc.measures.ranking import random_pairs
@@ -30,3 +30,11 @@ def class_codes(y: Any) -> Array:
     if (codes < 0).any():
         raise InputError(f"Row {codes.argmin()} has no true label. Fill it in or drop the row.")
     return codes
+
+
+def labelled(X: Matrix, y: Any) -> tuple[Matrix, Array, int]:
+    """Checked features, class codes and the number of classes."""
+    X, classes = check_features(X), class_codes(y)
+    if len(classes) != X.shape[0]:
+        raise InputError(f"X has {X.shape[0]} rows but there are {len(classes)} true labels.")
+    return X, classes, int(classes.max()) + 1

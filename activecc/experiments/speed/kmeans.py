@@ -90,7 +90,7 @@ def time_against_peer(
     ours, theirs = [], []
     for repeat in range(seed, seed + repeats):
         given = random_constraints(y, n_constraints, repeat)
-        pairs = {"ml": given.ml, "cl": given.cl}
+        pairs: dict[str, Any] = {"ml": given.ml, "cl": given.cl}
         theirs.append(_timed(partial(peer.PCKMeans(k).fit, X, **pairs))[0])
         ours.append(_timed(partial(PCKMeans(k, random_state=repeat).fit, X, **pairs))[0])
     data = "synthetic" if table is None else Path(table).stem

@@ -1,0 +1,116 @@
+"""The results of `compare`, and what to read from them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from activecc._files import PathLike
+from activecc.errors import InputError
+from activecc.experiments.cells import SETTINGS, Cell, Record
+from activecc.experiments.scores import SCORES, margin
+from activecc.tables import write_table
+
+METHOD = ["strategy", "clusterer"]
+ALL_DATA = "(all)"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Learning curves.
+
+    Attributes
+    ----------
+    results : DataFrame
+        A row for each cell and number of answers: settings, scores, time and versions.
+    failures : DataFrame
+        The settings and the error of each cell that failed.
+    n_resumed : int
+        How many cells were found saved.
+    """
+
+    results: pd.DataFrame
+    failures: pd.DataFrame
+    n_resumed: int = 0
+
+    @classmethod
+    def of(
+        cls,
+        cells: list[Cell],
+        curves: dict[Cell, list[Record]],
+        failures: dict[Cell, str],
+        n_resumed: int,
+    ) -> Comparison:
+        rows = [{**vars(cell), **record} for cell in cells for record in curves.get(cell, [])]
+        results = pd.DataFrame(rows, columns=None if rows else [*SETTINGS, "answers", *SCORES])
+        failed = [{**vars(cell), "error": failures[cell]} for cell in cells if cell in failures]
+        return cls(results, pd.DataFrame(failed, columns=[*SETTINGS, "error"]), n_resumed)
+
+    def curves(self, score: str = "ari") -> pd.DataFrame:
+        """The mean over seeds and its 95% margin, by data, error rate, method and answers."""
+        by_point = self.results.groupby(["data", "error_rate", *METHOD, "answers"], sort=False)
+        return by_point[check_score(score)].agg(mean="mean", margin=margin).reset_index()
+
+    def areas(self) -> pd.DataFrame:
+        """The area under each cell's curves, over the budget: the mean score along the way."""
+        rows = []
+        for settings, curve in self.results.groupby(SETTINGS, sort=False):
+            answers = curve["answers"].to_numpy()
+            areas = np.trapezoid(curve[list(SCORES)], answers, axis=0) / answers[-1]
+            rows.append([*settings, *areas])
+        return pd.DataFrame(rows, columns=[*SETTINGS, *SCORES])
+
+    def summary(self) -> pd.DataFrame:
+        """Each method's mean scores at the budget, and its mean areas (`ari_area`…)."""
+        keys, last = ["data", "error_rate", *METHOD], self.results["answers"].max()
+        final = self.results[self.results["answers"] == last].groupby(keys, sort=False)
+        areas = self.areas().groupby(keys, sort=False)[list(SCORES)].mean().add_suffix("_area")
+        return final[list(SCORES)].mean().join(areas).assign(seeds=final.size()).reset_index()
+
+    def differences(self, score: str = "ari", answers: int | None = None) -> pd.DataFrame:
+        """Paired 95% intervals for `first` minus `second`: in area, or at a number of `answers`.
+
+        Runs are paired by seed. With several data sets, the rows "(all)" pair each seed's mean
+        over them, which speaks of these data sets and not of others.
+        """
+        values = self.areas() if answers is None else self._at(answers)
+        values = values.assign(method=method_names(values))
+        rows = []
+        for rate, part in values.groupby("error_rate", sort=False):
+            table = part.pivot(index=["data", "seed"], columns="method", values=check_score(score))
+            for first, second in combinations(part["method"].unique(), 2):
+                by_data = (table[first] - table[second]).unstack("data")[part["data"].unique()]
+                samples = [(name, by_data[name].dropna()) for name in by_data]
+                if len(samples) > 1:
+                    samples.append((ALL_DATA, by_data.dropna().mean(axis=1)))
+                for name, sample in samples:
+                    mean, half = sample.mean(), margin(sample)
+                    rows.append(
+                        [name, rate, first, second, mean, mean - half, mean + half, len(sample)]
+                    )
+        columns = ["data", "error_rate", "first", "second", "difference", "low", "high", "seeds"]
+        return pd.DataFrame(rows, columns=columns)
+
+    def _at(self, answers: int) -> pd.DataFrame:
+        if answers not in (known := self.results["answers"].unique().tolist()):
+            raise InputError(f"There are no scores at {answers} answers. Choose from {known}.")
+        return self.results[self.results["answers"] == answers]
+
+    def write(self, path: PathLike) -> None:
+        """Write `results` as CSV, or in another table format that the name asks for."""
+        write_table(path, list(self.results), self.results.itertuples(index=False))
+
+
+def method_names(table: pd.DataFrame) -> pd.Series:
+    """The strategy, the clusterer or both: whatever tells the table's methods apart."""
+    varying = [column for column in METHOD if table[column].nunique() > 1] or METHOD
+    return pd.Series([" + ".join(names) for names in table[varying].to_numpy()], table.index)
+
+
+def check_score(score: str) -> str:
+    if score not in SCORES:
+        raise InputError(f"The score must be one of {', '.join(SCORES)}, not {score!r}.")
+    return score

@@ -1,0 +1,90 @@
+"""Figures of experiments. They need the `plot` extra, and no display."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from activecc._extras import require
+from activecc._files import PathLike, check_writable, replacing
+from activecc._text import shorten
+from activecc.errors import InputError
+from activecc.experiments.comparison import Comparison, method_names
+from activecc.experiments.scores import SCORES, margin
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
+_LINE_STYLES = ("-", "--", ":", "-.")
+_COLUMNS = 4
+
+
+def plot_learning_curves(comparison: Comparison, score: str = "ari") -> Figure:
+    """A panel for each data set and error rate: each method's mean, with its 95% band."""
+    curves = comparison.curves(score)
+    if curves.empty:
+        raise InputError("There is nothing to plot: no cell of the comparison has finished.")
+    wrong = curves["error_rate"].map(lambda rate: f", {100 * rate:g}% wrong" if rate else "")
+    curves = curves.assign(panel=curves["data"] + wrong, line=method_names(curves))
+    return _panels(curves, "answers", SCORES[score])
+
+
+def plot_coherence(table: pd.DataFrame) -> Figure:
+    """Coherence by iteration, from `coherence_by_iteration` or `coherence_while_learning`.
+
+    Several rounds give a mean with its 95% band. An index level "data" gives a panel for each.
+    """
+    values = table.rename_axis(columns="line").stack().rename("value").reset_index()
+    values["panel"] = values.get("data", "")
+    by_point = values.groupby(["panel", "line", "iteration"], sort=False)["value"]
+    return _panels(by_point.agg(mean="mean", margin=margin).reset_index(), "iteration", "Coherence")
+
+
+def check_figure_path(path: PathLike) -> None:
+    """Refuse, before any work, a figure that cannot be saved."""
+    require("matplotlib", "plot")
+    if Path(path).suffix.lower() not in FIGURE_SUFFIXES:
+        raise InputError(f"Cannot draw to {path}. End its name in {', '.join(FIGURE_SUFFIXES)}.")
+    check_writable(Path(path))
+
+
+def save_figure(figure: Figure, path: PathLike) -> None:
+    """Write the whole file or nothing."""
+    check_figure_path(path)
+    with replacing(path) as draft:
+        figure.savefig(draft, format=Path(path).suffix[1:].lower(), dpi=130)
+
+
+def _panels(points: pd.DataFrame, x: str, y_label: str) -> Figure:
+    titles, lines = points["panel"].unique(), points["line"].unique().tolist()
+    n_rows = -(-len(titles) // _COLUMNS)
+    n_columns = -(-len(titles) // n_rows)
+    size = max(5.5, 3.2 * n_columns), 2.9 * n_rows + 0.3 * (1 + len(lines) // 2)
+    figure = require("matplotlib.figure", "plot").Figure(size, layout="constrained")
+    handles: dict[str, Any] = {}
+    for place, title in enumerate(titles):
+        axes = figure.add_subplot(n_rows, n_columns, place + 1)
+        for line, part in points[points["panel"] == title].groupby("line", sort=False):
+            number, mean, half = lines.index(line), part["mean"], part["margin"]
+            style = _LINE_STYLES[(number + number // 10) % len(_LINE_STYLES)]
+            (handles[line],) = axes.plot(part[x], mean, style, color=f"C{number}")
+            upper = (mean + half).clip(upper=1)
+            axes.fill_between(part[x], mean - half, upper, color=f"C{number}", alpha=0.15, lw=0)
+        axes.set_title(shorten(title, 40), parse_math=False, fontsize="medium")
+        axes.set(xlabel=x.capitalize(), ylabel=y_label if place % n_columns == 0 else None)
+        axes.xaxis.get_major_locator().set_params(integer=True)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(alpha=0.25)
+    legend = figure.legend(
+        [handles[line] for line in lines],
+        ["" for _ in lines],
+        loc="outside lower center",
+        ncols=max(1, min(len(lines), int(10 * size[0]) // (8 + min(60, max(map(len, lines)))))),
+        frameon=False,
+    )
+    for text, line in zip(legend.get_texts(), lines, strict=True):
+        text.set(text=shorten(line, 60), parse_math=False)  # "$" and a leading "_" are just text
+    return figure

@@ -1,0 +1,127 @@
+import os
+
+import numpy as np
+import pytest
+from distributed import LocalCluster
+from pandas.testing import assert_frame_equal
+
+from activecc import ActiveCCError, PCKMeans
+from activecc.experiments import compare
+from activecc.experiments.workers import Failure, as_finished
+
+SMALL = {"seeds": 2, "budget": 5, "step": 3}
+
+
+def scores(comparison):
+    return comparison.results.drop(columns="seconds")
+
+
+def own_strategy():
+    class Longest:  # local, so that workers receive it by value, like a class in a user's script
+        def score(self, candidates):
+            return np.linalg.norm(candidates.X[candidates.i] - candidates.X[candidates.j], axis=1)
+
+    return Longest()
+
+
+def test_results_are_the_same_here_in_processes_and_on_dask(iris):
+    grid = {"mine": iris}, ["min-max", own_strategy()], {"soft": PCKMeans(penalty=2.0)}
+    options = {"error_rates": [0, 0.3], **SMALL}
+    here = compare(*grid, **options)
+    assert (
+        here.results.groupby(["strategy", "error_rate", "seed"])["answers"].agg(list).tolist()
+        == [[0, 3, 5]] * 8
+    )
+    assert_frame_equal(scores(compare(*grid, **options, jobs=2)), scores(here))
+    with LocalCluster(
+        n_workers=1, threads_per_worker=1, dashboard_address=None, host="127.0.0.1"
+    ) as cluster:
+        remote = compare(*grid, **options, scheduler=cluster.scheduler_address)
+    assert_frame_equal(scores(remote), scores(here))
+
+
+class Fragile:
+    """Fails, in the way that the test sets, on one of the two seeds."""
+
+    error, calls = None, 0
+
+    def score(self, candidates):
+        Fragile.calls += 1
+        if Fragile.error and Fragile.calls > SMALL["budget"]:
+            raise Fragile.error
+        return candidates.informativeness
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, ZeroDivisionError])
+def test_a_broken_grid_goes_on_where_it_stopped(error, tmp_path, monkeypatch):
+    grid = "iris", [Fragile(), "random"], "pckmeans"
+    whole = compare(*grid, **SMALL)
+    monkeypatch.setattr(Fragile, "error", error)
+    Fragile.calls = 0
+    if error is KeyboardInterrupt:
+        with pytest.raises(KeyboardInterrupt):
+            compare(*grid, **SMALL, folder=tmp_path)
+    else:
+        failures = compare(*grid, **SMALL, folder=tmp_path).failures
+        assert failures[["strategy", "seed", "error"]].to_numpy().tolist() == [
+            ["Fragile", 1, "ZeroDivisionError: "]
+        ]
+    Fragile.error = None
+    resumed = compare(*grid, **SMALL, folder=tmp_path)
+    assert resumed.n_resumed == (1 if error is KeyboardInterrupt else 3)
+    assert_frame_equal(scores(resumed), scores(whole))
+
+
+def test_a_saved_cell_serves_only_the_same_work(iris, tmp_path):
+    def n_resumed(X=iris[0], penalty=1.0, budget=2):
+        models = [PCKMeans(penalty=penalty)]
+        return compare(
+            {"d": (X, iris[1])}, "random", models, seeds=1, budget=budget, folder=tmp_path
+        ).n_resumed
+
+    assert (n_resumed(), n_resumed()) == (0, 1)
+    assert (n_resumed(X=iris[0] ** 2), n_resumed(penalty=2.0), n_resumed(budget=3)) == (0, 0, 0)
+    for saved in tmp_path.iterdir():
+        saved.write_text(saved.read_text()[:50])
+    assert (n_resumed(), n_resumed()) == (0, 1)
+
+
+def test_held_out_rows_are_scored_and_never_asked_about():
+    asked = set()
+
+    class Memoriser:
+        """Right on rows it was asked about, whose feature is their class; the rest are one blob."""
+
+        def fit(self, X, constraints):
+            asked.update(constraints.pairs.ravel().tolist())
+            self.labels_ = np.zeros(len(X), int)
+            self.labels_[constraints.pairs] = X[constraints.pairs, 0]
+
+    y = np.arange(40) % 2
+    grid = {"d": (np.column_stack([y, np.linspace(0, 1, 40)]), y)}, "random", [Memoriser()]
+    assert compare(*grid, seeds=1, budget=15, held_out=0.5).results["ari"].tolist() == [0, 0, 0]
+    assert min(asked) >= 20
+    assert compare(*grid, seeds=1, budget=15).results["ari"].iloc[-1] > 0
+
+
+def test_a_task_that_kills_its_worker_fails_alone():
+    found = dict(as_finished([lambda: os._exit(1), lambda: "done"], 2, None))
+    assert (type(found[0]), found[1]) == (Failure, "done")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"strategies": "nup"}, "no strategy"),
+        ({"clusterers": "kmean"}, "pckmeans"),
+        ({"clusterers": [PCKMeans(), PCKMeans(tol=1)]}, "one name"),
+        ({"datasets": "irish"}, "bundled"),
+        ({"datasets": {"d": (np.eye(3), [0, 1])}}, "2 true labels"),
+        ({"error_rates": [10]}, "from 0 to 1"),
+        ({"held_out": 1}, "held_out"),
+        ({"jobs": 0}, "jobs"),
+    ],
+)
+def test_bad_input_names_the_cause(options, cause):
+    with pytest.raises(ActiveCCError, match=cause):
+        compare(**{"datasets": "iris", **options})
