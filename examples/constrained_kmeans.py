@@ -10,7 +10,5 @@ constraints = random_constraints(y, 100, random_state=0)
 
 for algorithm in (COPKMeans, PCKMeans, MKMeans, MPCKMeans):
     labels = algorithm(n_clusters=3, random_state=0).fit_predict(X, constraints=constraints)
-    violated = informativeness(X, constraints, labels)
-    print(
-        f"{algorithm.__name__:<10} ARI {adjusted_rand_score(y, labels):.2f}, violates {violated:.0%}"
-    )
+    ari, violated = adjusted_rand_score(y, labels), informativeness(X, constraints, labels)
+    print(f"{algorithm.__name__:<10} ARI {ari:.2f}, violates {violated:.0%}")

@@ -96,6 +96,8 @@ def compare(
         print_warning(f"{count(n, 'cell')} of {asker} + {model} on {name} failed: {error}")
     if result.results.empty:
         raise InputError("Every cell failed. Mend the cause above, and run the command again.")
+    if n_warned := result.results["warning"].astype(bool).sum():
+        print_note(f"{out} has a warning in {count(n_warned, 'row')}.")
     result.write(out)
     if plot:
         save_figure(plot_learning_curves(result, score), plot)
@@ -156,6 +158,7 @@ def _report(result: Comparison, score: str, budget: int, json: bool) -> None:
         "The area under a curve is its mean height, from no answers to the last.",
     )
     if len(differences):
+        differences = differences[differences["first"] == differences["first"].iloc[0]]
         labels = _labels(differences).join(differences[["first", "second"]])
         figures = differences[["difference", "low", "high"]].map(figure, spec="+.3f")
         figures[""] = (differences["low"] * differences["high"] > 0).map({True: "*", False: ""})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import platform
+import warnings
 from copy import deepcopy
 from dataclasses import dataclass, fields
 from functools import cache
@@ -20,6 +21,7 @@ import numpy as np
 
 from activecc._arrays import Array, Matrix, draw_seed
 from activecc._files import replacing
+from activecc.errors import ActiveCCWarning
 from activecc.experiments.scores import score_partition
 from activecc.oracles import LabelOracle
 from activecc.session import Session
@@ -32,9 +34,9 @@ class Cell:
     """The settings of one run. Data, strategy and clusterer stand here by their names."""
 
     data: str
+    error_rate: float
     strategy: str
     clusterer: str
-    error_rate: float
     seed: int
     tell_k: bool
     held_out: float
@@ -63,11 +65,13 @@ def run_cell(
     )
     records = []
     for answers in checkpoints:
-        if answers:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", ActiveCCWarning)
             session.run(oracle, answers - session.n_questions)
-        scores = score_partition(y[scored], session.labels()[scored])
+            scores = score_partition(y[scored], session.labels()[scored])
         spent = {"asked": session.n_questions, "seconds": round(perf_counter() - started, 3)}
-        records.append({"answers": answers, **scores, **spent, **versions()})
+        warning = str(caught[0].message) if caught else ""
+        records.append({"answers": answers, **scores, **spent, "warning": warning, **versions()})
     return records
 
 

@@ -25,7 +25,8 @@ class Comparison:
     Attributes
     ----------
     results : DataFrame
-        A row for each cell and number of answers: settings, scores, time and versions.
+        A row for each cell and number of answers: settings, scores, time, the first warning
+        since the row before, and versions.
     failures : DataFrame
         The settings and the error of each cell that failed.
     n_resumed : int

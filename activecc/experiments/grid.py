@@ -78,7 +78,7 @@ def compare(
                 f"not {held_out}."
             )
     fixed = [bool(tell_k)], [float(held_out)]
-    grid = product(tables, askers, models, _rates(error_rates), _seeds(seeds), *fixed)
+    grid = product(tables, _rates(error_rates), askers, models, _seeds(seeds), *fixed)
     cells = [Cell(*row) for row in grid]
     paths = (
         {} if folder is None else _paths(Path(folder), cells, tables, askers, models, checkpoints)

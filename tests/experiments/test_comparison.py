@@ -12,7 +12,7 @@ from activecc.plots import plot_learning_curves, save_figure
 def comparison(finals):
     """Curves that rise from 0 to a final score at 10 answers, and stay there until 40."""
     curves = {
-        Cell(data, strategy, "committee", 0.0, seed, True, 0.0): [
+        Cell(data, 0.0, strategy, "committee", seed, True, 0.0): [
             {"answers": answers, **dict.fromkeys(SCORES, final if answers else 0)}
             for answers in (0, 10, 40)
         ]

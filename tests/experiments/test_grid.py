@@ -29,7 +29,7 @@ def test_results_are_the_same_here_in_processes_and_on_dask(iris):
     options = {"error_rates": [0, 0.3], **SMALL}
     here = compare(*grid, **options)
     assert (
-        here.results.groupby(["strategy", "error_rate", "seed"])["answers"].agg(list).tolist()
+        here.results.groupby(["error_rate", "strategy", "seed"])["answers"].agg(list).tolist()
         == [[0, 3, 5]] * 8
     )
     assert_frame_equal(scores(compare(*grid, **options, jobs=2)), scores(here))

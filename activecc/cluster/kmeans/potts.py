@@ -7,11 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+from scipy.special import softmax
 
 from activecc._arrays import Array
 
 _MAX_ROUNDS = 50  # the loop around this goes on from where it stops
 _ROUNDING = 1e-12
+_SWEEPS, _DAMPING = 30, 0.7
+_TILT, _STRONGEST = 4.0, 3.0  # how far beliefs favour edges over nodes; an edge's most log-odds
 
 
 def components(n_nodes: int, edges: Array) -> tuple[int, Array]:
@@ -93,6 +96,27 @@ class Potts:
             feel(arcs, 1)
             stale = tails[arcs]
         return labels
+
+    def propagate(self) -> Array:
+        """Labels by loopy belief propagation, as a start for `descend`.
+
+        Where edges are dense, single moves freeze in a patchwork. Soft beliefs let one consistent
+        labelling spread. For that the couplings are capped, and outweigh the nodes' own costs.
+        """
+        n, k = self.costs.shape
+        excess = self.costs - self.costs.min(axis=1, keepdims=True)
+        typical = excess.mean() or 1.0
+        own = -excess / (_TILT * typical)
+        couplings = np.clip(_TILT * self.couplings / typical, -_STRONGEST, _STRONGEST)
+        bonus = np.tile(np.expm1(-couplings), (2, 1))
+        tails, heads = self.edges.ravel(), self.edges[::-1].ravel()
+        beliefs, messages = own, np.zeros((len(tails), k))
+        for _ in range(_SWEEPS):
+            returning = np.roll(messages, len(tails) // 2, axis=0)
+            sent = np.log1p(bonus * softmax(beliefs[tails] - returning, axis=1))
+            messages += _DAMPING * (sent - messages)
+            beliefs = own + sum_by(heads, messages, n)
+        return beliefs.argmax(axis=1)
 
     def _at(self, edges: Array, labels: Array) -> Array:
         return self.couplings[edges, labels if self.couplings.shape[1] > 1 else 0]

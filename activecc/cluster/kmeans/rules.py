@@ -11,6 +11,9 @@ from activecc.constraints import ConstraintSet
 from activecc.constraints.colouring import colour
 from activecc.errors import InfeasibleError
 
+_MAX_MESSAGE_CELLS = 500_000
+_TOLERATED_SHARE = 0.005
+
 
 class Rule:
     """Places `rows` by their costs. As it stands it ignores the constraints.
@@ -64,6 +67,9 @@ class SoftRule(Rule):
         if before is not None:
             kept = problem.descend(before[troubled])
             found = _cheaper(problem, self._parts[troubled], kept, found)
+        elif _worth_propagating(problem, found):
+            spread = problem.descend(problem.propagate())
+            found = _cheaper(problem, self._parts[troubled], found, spread)
         # High prices pin a row to its partners, so let those that are linked move as one.
         labels[troubled] = found
         numbers, units = np.unique(self.units(labels)[troubled], return_inverse=True)
@@ -112,6 +118,13 @@ class HardRule(Rule):
             )
         labels[troubled] = _swap_chains(problem, parts, found)
         return labels[self._groups]
+
+
+def _worth_propagating(problem: Potts, labels: Array) -> bool:
+    """Do the constraints form cycles, are enough of them violated, and is it affordable?"""
+    violated = np.equal(*labels[problem.edges]) == (problem.couplings[:, 0] > 0)
+    affordable = len(violated) * problem.costs.shape[1] <= _MAX_MESSAGE_CELLS
+    return affordable and len(violated) >= len(labels) and violated.mean() > _TOLERATED_SHARE
 
 
 def _search(problem: Potts, names: Array, greedy: Array) -> list[int]:

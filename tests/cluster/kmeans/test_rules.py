@@ -74,6 +74,14 @@ def test_pck_follows_the_heavier_of_two_opposite_statements(blobs):
         assert (labels[0] == labels[1]) == joined
 
 
+def test_pck_does_not_freeze_under_dense_constraints():
+    X, y = np.random.default_rng(0).random((300, 4)), np.arange(300) % 2  # the features say nothing
+    for seed in range(5):
+        cs = random_constraints(y, 600, seed)
+        labels = PCKMeans(2, random_state=seed).fit_predict(X, constraints=cs)
+        assert informativeness(X, cs, labels) < 0.02
+
+
 def test_pck_moves_linked_rows_together():
     # Rows 0 and 1 start on the left. As the centres move, neither can afford to cross alone.
     X = np.array([5.9, 6.0] + [0] * 20 + [8] * 20)[:, None]
