@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import typer
 
 import activecc
+from activecc.cli import assign, audit, cluster, compare, export, label, prune, replicate, simulate
 from activecc.cli.console import print_error, showing_progress, showing_warnings
 from activecc.cli.groups import flatten_groups
 from activecc.errors import ActiveCCError
@@ -23,7 +24,17 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-COMMANDS: list = []
+COMMANDS: list[Callable[..., None]] = [
+    label.label,
+    export.export,
+    assign.assign,
+    cluster.cluster,
+    audit.audit,
+    prune.prune,
+    simulate.simulate,
+    compare.compare,
+    replicate.replicate,
+]
 for command in COMMANDS:
     app.command()(flatten_groups(command))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,19 +17,27 @@ from activecc.constraints.formats.labels import read_labels
 from activecc.constraints.formats.rows import RowNaming
 from activecc.data.dataset import Dataset, Source, is_bundled, open_source
 from activecc.data.options import DataOptions
-from activecc.errors import InputError
+from activecc.errors import InputError, MissingFileError
 from activecc.journal.lines import is_journal
+from activecc.tables import check_table_path
 
 _MOST_NOTES = 5
 
 
-def guard_outputs(data: str, outputs: Iterable[Path | None], *inputs: Path | None) -> None:
-    """Refuse, before any work, an output that would replace an input or a journal."""
-    paths = [path for path in outputs if path is not None]
+def guard_outputs(
+    data: str, outputs: Iterable[Path | None], *inputs: Path | None, table: Path | None = None
+) -> None:
+    """Refuse, before any work, an output that would replace an input or a journal.
+
+    `table` is one more output, whose name must also be that of a table.
+    """
+    paths = [path for path in (*outputs, table) if path is not None]
     check_outputs(paths, [None if is_bundled(data) else Path(data).expanduser(), *inputs])
     for path in paths:
         if is_journal(path):
             raise InputError(f"{path} is a journal, and would be overwritten. Name another file.")
+    if table is not None:
+        check_table_path(table)
 
 
 def load_source(data: str, options: DataOptions) -> Source:
@@ -55,24 +63,30 @@ def load_data(data: str, options: DataOptions) -> Dataset:
     return dataset
 
 
-def without_labels(
-    data: str, options: DataOptions, flags: ConstraintFlags, files: Iterable[Path | None]
-) -> DataOptions:
-    """Keep labels that come from the data's own table out of its features."""
-    is_own = any(file is None or is_same_file(file, Path(data)) for file in files)
-    if flags.label_column is None or not is_own:
-        return options
-    return replace(options, ignore=(*options.ignore, flags.label_column))
+def load_with_constraints(
+    data: str, options: DataOptions, files: Sequence[Path | None], flags: ConstraintFlags
+) -> tuple[Dataset, list[ConstraintSet]]:
+    """The data and a set for each file. None stands for the data's own label column."""
+    for path in files:
+        if path is None and flags.label_column is None:
+            raise InputError("Name the constraints: --constraints FILE, or --label-column COLUMN.")
+        if path is not None and not path.exists():
+            raise MissingFileError(f"{path} does not exist. Check the name and the folder.")
+    if flags.label_column and any(_is_own(path, data) for path in files):
+        options = replace(options, ignore=(*options.ignore, flags.label_column))
+    dataset = load_data(data, options)
+    return dataset, [load_constraints(path, dataset, flags) for path in files]
+
+
+def _is_own(path: Path | None, data: str) -> bool:
+    return path is None or is_same_file(path, Path(data))
 
 
 def load_constraints(path: Path | None, dataset: Dataset, flags: ConstraintFlags) -> ConstraintSet:
     """The set in `path`, or else in the data's own label column."""
-    own = dataset.source.path
-    if flags.label_column and (path is None or (own is not None and is_same_file(path, own))):
-        column = dataset.table.find(flags.label_column, "--label-column")
+    if path is None or (flags.label_column and _is_own(path, dataset.source.name)):
+        column = dataset.table.find(flags.label_column or "", "--label-column")
         return read_labels(dataset.table, column, RowNaming(len(dataset)), flags.unknown or [])
-    if path is None:
-        raise InputError("Name the constraints: --constraints FILE, or --label-column COLUMN.")
     return read_constraints(
         path,
         format=flags.format,

@@ -79,7 +79,44 @@ ErrorRate = Annotated[
         help="The share of answers that are wrong. By default it is estimated.",
     ),
 ]
+Constraints = Annotated[
+    Path | None, option("--constraints", "-c", metavar="FILE", help="What is known already.")
+]
+MovedData = Annotated[
+    str | None, option("--data", metavar="DATA", help="The labelled data, if it has moved.")
+]
 Names = list[str] | None
+
+
+@dataclass(frozen=True)
+class LoopFlags:
+    """A session's settings. None takes the journal's, or else the default."""
+
+    n_clusters: Clusters = None
+    clusterer: Clusterer = None
+    strategy: Strategy = None
+    metric: Metric = None
+    error_rate: ErrorRate = None
+    seed: Annotated[
+        int | None, option("--seed", min=0, metavar="N", help="Same seed, same result.")
+    ] = None
+
+    def for_session(self, seed: int | None) -> dict[str, Any]:
+        """`Session`'s arguments, with `seed` if none was given."""
+        return {
+            "n_clusters": self.n_clusters,
+            "clusterer": self.clusterer,
+            "strategy": self.strategy or "default",
+            "metric": self.metric or "euclidean",
+            "error_rate": self.error_rate,
+            "random_state": seed if self.seed is None else self.seed,
+        }
+
+    def explicit_defaults(self) -> dict[str, Any]:
+        """The settings that were named although they are the default, as a journal stores them."""
+        defaults = {"strategy": "default", "metric": "euclidean"}
+        named = {name: value for name, value in defaults.items() if getattr(self, name) == value}
+        return named | ({"clusterer": None} if self.clusterer == "committee" else {})
 
 
 @dataclass(frozen=True)

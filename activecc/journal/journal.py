@@ -36,7 +36,7 @@ class Journal:
         self.settings: dict[str, Any] = {}
         self.source: dict[str, Any] = {}
         self.events: list[Event] = []
-        self._writer = writer
+        self._writer, self._is_read_only = writer, writer is None
         self._keys: RowKeys | None = None
         self._data: Record = {}
         self._records: list[tuple[int, Record]] = []
@@ -87,6 +87,15 @@ class Journal:
         if not lines.records:
             raise InputError(f"The journal {path} is empty. Answer some questions first.")
         return cls(path, lines)
+
+    @property
+    def n_rows(self) -> int:
+        """How many rows the data had at the start."""
+        return self._data["rows"]
+
+    @property
+    def has_ids(self) -> bool:
+        return self._data["ids"]
 
     def attach(self, X: Matrix, keys: RowKeys | None = None) -> None:
         """Check that this is the journal's data, and find the rows of each event in it."""
@@ -147,7 +156,9 @@ class Journal:
             stored = getattr(self, part)
             if changes := {k: v for k, v in (given or {}).items() if stored.get(k) != v}:
                 record[part] = changes
-        if record:
+        if record and self._is_read_only:
+            self._take(0, {"event": "amend"} | record)
+        elif record:
             self._write({"event": "amend"} | record)
 
     def close(self) -> None:

@@ -82,8 +82,8 @@ def plain_numbers(cells: Any) -> Array | None:
     return None
 
 
-def parse_numbers(cells: Any, mark: str = ".", unit: str = "") -> Array:
-    """The cells' values, with NaN for each that is not a number, or is one in another unit."""
+def parse_numbers(cells: Any, mark: str = ".", unit: str | None = "") -> Array:
+    """The cells' values, with NaN for what is no number in `unit`. None allows any unit."""
     try:
         joined = "" if mark == "." else "\0".join(cells)
     except TypeError:
@@ -95,11 +95,12 @@ def parse_numbers(cells: Any, mark: str = ".", unit: str = "") -> Array:
     return np.array([_parse_number(cell, mark, unit) for cell in cells], float)
 
 
-def _parse_number(cell: Any, mark: str, unit: str) -> float:
+def _parse_number(cell: Any, mark: str, unit: str | None) -> float:
     if not isinstance(cell, str) or mark == "." or "." not in cell:
         try:
             return float(cell)
         except (TypeError, ValueError, OverflowError):
             pass
     written = take_apart(cell)
-    return written.value(mark) if written and written.unit in ("", unit) else np.nan
+    fits = written is not None and (unit is None or written.unit in ("", unit))
+    return written.value(mark) if written and fits else np.nan

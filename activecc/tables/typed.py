@@ -75,7 +75,7 @@ def _fields(value: Any, prefix: str = "") -> dict[str, Any]:
         return {f"column {number}": cell for number, cell in enumerate(value, 1)}
     if not isinstance(value, dict):
         return {"text": value}
-    fields = {}
+    fields: dict[str, Any] = {}
     for name, cell in value.items():
         is_nested = isinstance(cell, dict) and cell
         fields |= _fields(cell, f"{prefix}{name}.") if is_nested else {prefix + name: cell}

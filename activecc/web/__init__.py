@@ -1,0 +1,1 @@
+"""Answering in the browser. Needs the `web` extra."""
