@@ -6,9 +6,6 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from activecc._arrays import (
     Array,
@@ -20,6 +17,7 @@ from activecc._arrays import (
     check_n_clusters,
 )
 from activecc._limits import check_limit
+from activecc.cluster.base import Clusterer
 from activecc.cluster.kmeans.loop import alternate
 from activecc.cluster.kmeans.objectives import Objective, pckm_prices
 from activecc.cluster.kmeans.rows import Moments, Rows
@@ -33,7 +31,7 @@ from activecc.errors import InputError
 MAX_TABLE_CELLS = 100_000_000
 
 
-class ConstrainedKMeans(ClusterMixin, BaseEstimator):
+class ConstrainedKMeans(Clusterer):
     """The alternating loop as an estimator. A subclass supplies the rule and the objective."""
 
     def __init__(
@@ -91,7 +89,7 @@ class ConstrainedKMeans(ClusterMixin, BaseEstimator):
             starts = (first_centres(init, rows, moments, given, k, rng) for init in self._inits())
             runs = (alternate(rows, moments, c, rule, objective, max_iter, tol) for c in starts)
             best = min(runs, key=lambda run: run.history[-1])
-        validate_data(self, X, skip_check_array=True)
+        self._remember_columns(X)
         self.labels_ = best.labels
         self.cluster_centers_ = (best.centres + rows.origin).astype(features.dtype)
         self.inertia_, self.n_iter_ = best.inertia, len(best.history)
@@ -115,20 +113,6 @@ class ConstrainedKMeans(ClusterMixin, BaseEstimator):
         with rows.threads():
             nearest = rows.map(lambda part: score(rows.take(part)).argmin(axis=0), rows.parts())
             return np.concatenate(list(nearest))
-
-    def _check_new(self, X: Matrix) -> Matrix:
-        check_is_fitted(self, "labels_")
-        features = check_features(X)
-        try:
-            validate_data(self, X, reset=False, skip_check_array=True)
-        except ValueError as error:
-            raise InputError(str(error)) from error
-        return features
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
 
 
 class COPKMeans(ConstrainedKMeans):
