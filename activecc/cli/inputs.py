@@ -75,7 +75,15 @@ def load_with_constraints(
     if flags.label_column and any(_is_own(path, data) for path in files):
         options = replace(options, ignore=(*options.ignore, flags.label_column))
     dataset = load_data(data, options)
-    return dataset, [load_constraints(path, dataset, flags) for path in files]
+    sets = [load_constraints(path, dataset, flags) for path in files]
+    for path, one in zip(files, sets, strict=True):
+        same = int(one.must_link.sum())
+        is_counted = not (dataset.ids or flags.label_column)
+        print_note(
+            f"{path or flags.label_column}: {same:,} must-link, {len(one) - same:,} cannot-link"
+            + (f", with rows counted from {int(flags.one_based)}" if is_counted else "")
+        )
+    return dataset, sets
 
 
 def _is_own(path: Path | None, data: str) -> bool:

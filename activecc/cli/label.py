@@ -71,8 +71,7 @@ def label(
         option(
             "--journal",
             metavar="FILE",
-            help="Keeps the answers.",
-            show_default="DATA.journal.jsonl",
+            help="Keeps the answers. By default DATA.journal.jsonl.",
         ),
     ] = None,
     out: options.Out = None,

@@ -23,10 +23,10 @@ def option(*names: str, help: str, panel: str | None = None, **more: Any) -> Any
 def choice(name: str, choices: Collection[str], help: str, panel: str | None = None) -> Any:
     def check(value: str | None) -> str | None:
         if value is not None and value.lower() not in choices:
-            raise typer.BadParameter(f"choose from {' '.join(choices)}")
+            raise typer.BadParameter(f"choose from {' | '.join(choices)}")
         return value and value.lower()
 
-    listed = f"{help} One of: {' '.join(choices)}"
+    listed = f"{help} One of: {' | '.join(choices)}"
     return option(name, help=listed, panel=panel, callback=check, metavar="NAME")
 
 

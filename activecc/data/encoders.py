@@ -153,12 +153,12 @@ class CategoryEncoder:
         return (is_level * np.float32(_CATEGORY_DISTANCE / np.sqrt(2)))[codes]
 
 
-def read_categories(column: Column, keep_case: bool = False) -> tuple[Array, list[str]]:
+def read_categories(column: Column) -> tuple[Array, list[str]]:
     """Each row's code, and the values in the order of their first row. A gap is the value ""."""
     seen: dict[str, int] = {}
     codes = np.array([seen.setdefault(cell_text(cell), len(seen)) for cell in column])
     names = ["" if is_gap(t) and len(t) != 1 and fold(t) != "none" else id_text(t) for t in seen]
-    merged, levels = pd.factorize(np.array(names if keep_case else [*map(fold, names)], object))
+    merged, levels = pd.factorize(np.array([fold(name).rstrip(".") for name in names], object))
     return merged[codes], list(levels)
 
 

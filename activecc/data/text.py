@@ -30,6 +30,7 @@ _MOST_CHARACTERS = 4_000
 # The vocabulary and the SVD come from a sample, so their memory does not grow with the file.
 _FITTED_TEXTS = 20_000
 _FITTED_CHARACTERS = 3_000_000
+_STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
 _TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*(\s[^<>]*)?/?>")
 
 
@@ -109,5 +110,5 @@ class TextEncoder:
 
 
 def _texts(column: Column) -> list[str]:
-    texts = (tidy(cell) for cell in column)
+    texts = (tidy(cell).translate(_STRAIGHT) for cell in column)
     return [tidy(html.unescape(_TAG.sub(" ", t))) if "<" in t or "&" in t else t for t in texts]

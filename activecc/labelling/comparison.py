@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 
 import numpy as np
 
@@ -73,4 +74,8 @@ def _scale_of(column: Column) -> tuple[str, float]:
 def _mark_words(text: str, other: str) -> Marked:
     shared = set(re.findall(r"\w+", other.casefold()))
     pieces = re.split(r"(\w+)", text)
-    return [(p, n % 2 == 1 and p.casefold() not in shared) for n, p in enumerate(pieces) if p]
+    marks = [n % 2 == 1 and piece.casefold() not in shared for n, piece in enumerate(pieces)]
+    for between in range(2, len(pieces) - 1, 2):
+        marks[between] = marks[between - 1] and marks[between + 1]
+    runs = groupby(zip(pieces, marks, strict=True), key=lambda piece: piece[1])
+    return [("".join(piece for piece, _ in run), differs) for differs, run in runs]

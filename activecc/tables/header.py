@@ -144,7 +144,8 @@ def _with_units(rows: list[list[str]], header: int) -> Layout:
         and max(map(len, over_numbers)) <= 16
         and all(cell[0] in "([" for cell in elsewhere)
     )
-    return Layout(header, header + 1 + is_units)
+    is_rule = len(cells) > 1 and all(re.fullmatch(r"[-–—=:]*", cell) for cell, _ in cells)
+    return Layout(header, header + 1 + (is_units or is_rule))
 
 
 def _filled(row: list[str]) -> int:

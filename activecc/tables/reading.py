@@ -61,7 +61,9 @@ def read_table(path: PathLike, options: TableOptions | None = None) -> Table:
 def read_text(path: PathLike, encoding: str | None = None) -> str:
     """A whole text file, in whichever encoding it was saved."""
     with reading(Path(path)), _open_seekable(Path(path)) as raw, _decoding(str(path)):
-        return open_text(raw, str(path), encoding)[0].read().lstrip("\ufeff")
+        text, _ = open_text(raw, str(path), encoding)
+        with text:
+            return text.read().lstrip("\ufeff")
 
 
 @contextmanager
@@ -93,7 +95,7 @@ def _decoding(origin: str) -> Iterator[None]:
 
 def _read_text(raw: IO[bytes], origin: str, suffix: str, options: TableOptions) -> Table:
     text, notes = open_text(raw, origin, options.encoding)
-    with _decoding(origin):
+    with text, _decoding(origin):
         if suffix in _JSON_SUFFIXES:
             table = read_json_records(text, origin)
         elif suffix in _LIST_SUFFIXES and _is_list(delimited.first_lines(text), options):

@@ -171,10 +171,12 @@ class Table:
             yield from zip(*chunks, strict=True)
 
     def get(self, name: str) -> Column | None:
-        """The column of this name, in any letter case."""
-        exact = (column for column in self.columns if column.name == name)
-        key = fold(name)
-        return next(chain(exact, (c for c in self.columns if c.name.casefold() == key)), None)
+        """The column of this name, in any letter case, with spaces or with underscores."""
+        for form in (str, fold, _run_together):
+            key = form(name)
+            if found := next((c for c in self.columns if form(c.name) == key), None):
+                return found
+        return None
 
     def find(self, name: str, option: str) -> Column:
         """The column that the user means by a name, or by a number counted from 1."""
@@ -189,6 +191,10 @@ class Table:
         """Where a row is, for a message."""
         where = f"row {row} (from 0)" if self.lines is None else f"line {self.lines[row]}"
         return f"{self.origin}, {where}"
+
+
+def _run_together(name: str) -> str:
+    return re.sub(r"[\s_-]", "", fold(name))
 
 
 def unused_name(name: str, taken: set[str]) -> str:

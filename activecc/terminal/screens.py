@@ -118,7 +118,7 @@ def _groups_line(desk: Desk) -> Text:
 def _records(desk: Desk, i: int, j: int) -> Table:
     fields = desk.compare(i, j)
     table = Table(box=box.HORIZONTALS, expand=True, pad_edge=False, border_style="dim")
-    table.add_column(style="dim", max_width=22, overflow="fold")
+    table.add_column(style="dim", max_width=24, overflow="fold")
     table.add_column(Text(desk.name(i)), ratio=1, overflow="fold")
     table.add_column(width=1)
     table.add_column(Text(desk.name(j)), ratio=1, overflow="fold")

@@ -9,6 +9,7 @@ from typing import Any
 from activecc._files import PathLike
 from activecc.constraints.constraint_set import ConstraintSet
 from activecc.constraints.formats.rows import RowNaming, warn
+from activecc.constraints.formats.spellings import SPELLINGS, spelling
 from activecc.errors import InputError
 from activecc.tables import Column, Table, fold, write_table
 from activecc.tables.cells import id_text, is_gap
@@ -20,9 +21,11 @@ def find_label_column(table: Table) -> Column | None:
     """The labels of a file that has nothing else, or only row names beside them."""
     if len(table.columns) == 1:
         return table.columns[0]
-    if len(table.columns) == 2 and table.has_header:
-        return next((c for c in table.columns if c.name.casefold() in LABEL_NAMES), None)
-    return None
+    column = next((c for c in table.columns if c.name.casefold() in LABEL_NAMES), None)
+    if column is None or len(table.columns) == 2:
+        return column
+    could_be_relations = all(spelling(cell) in ("", *SPELLINGS) for cell in column.sample(200))
+    return column if not could_be_relations and (table.get("row") or table.get("id")) else None
 
 
 def read_labels(
@@ -58,8 +61,10 @@ def _rows_of(table: Table, column: Column, naming: RowNaming) -> list[int]:
                 and len(set(found)) > len(found) / 2
             ):
                 return naming.by_id([list(other)], table.place)[:, 0].tolist()
-    if len(others) == 1 and re.fullmatch("row|i|index|position|", fold(others[0].header)):
+    if 1 <= len(others) <= 2 and re.fullmatch("row|i|index|position|", fold(others[0].header)):
         return naming.by_position([list(others[0])], table.place)[:, 0].tolist()
+    if naming.ids is None and len(others) == 1 and fold(others[0].header) == "id":
+        warn(f"{table.origin}: labels go to the rows in their order. --id-column matches the ids.")
     rows = list(range(len(table)))
     is_complete = naming.n_rows in (None, len(table))
     if not others and table.lines is not None and naming.n_rows != len(table):

@@ -20,8 +20,11 @@ from activecc.tables.numbers import parse_numbers
 def is_matrix(table: Table) -> bool:
     """Whether the table is square and cannot be lines of `i j relation [weight]`."""
     columns = _value_columns(table)
-    if len(columns) != len(table) or len(table) < 2:
-        return len(table.columns) > 4 and not table.has_header
+    is_square = len(columns) == len(table) > 1
+    if not table.has_header and len(columns) > (4 if is_square else 8):
+        return True
+    if not is_square:
+        return False
     values = np.column_stack([parse_numbers(list(column)) for column in columns[:5]])
     if not np.isin(values[~np.isnan(values)], (1, 0, -1)).all():
         return False

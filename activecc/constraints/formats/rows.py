@@ -90,8 +90,8 @@ class RowNaming:
         # Row 0 is missed by chance in under one in twenty files that name each row three times.
         if lacks_zero and rows.min() == 1 and rows.size > 3 * last:
             warn(
-                f"{place(int(rows.min(axis=1).argmin()))} names row 1, and no line names row 0. "
-                f"Rows are counted from 0; if the file counts from 1, pass {_ONE_BASED}."
+                f"{place(0).rpartition(', ')[0]} names neither row 0 nor row {last + 1}. It is "
+                f"read as counting from 0; if it counts from 1, pass {_ONE_BASED}."
             )
 
     def by_either(self, ends: Ends, place: Place) -> Array:
