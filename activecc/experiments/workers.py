@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any
 
 from joblib import Parallel, delayed
@@ -15,6 +16,8 @@ from activecc._progress import progress
 from activecc.errors import InputError
 
 Task = Callable[[], Any]
+
+_CONNECT_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -63,13 +66,7 @@ def _on_joblib(tasks: Sequence[Task], jobs: int) -> Iterator[tuple[int, Any]]:
 def _on_dask(tasks: Sequence[Task], scheduler: Any) -> Iterator[tuple[int, Any]]:
     distributed = require("distributed", "dask")
     borrowed = isinstance(scheduler, distributed.Client)
-    try:
-        client = scheduler if borrowed else distributed.Client(scheduler, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"Cannot reach a Dask scheduler at {scheduler}: {error}. "
-            "Start one with `dask scheduler`, and give the address that it prints."
-        ) from error
+    client = scheduler if borrowed else _connect(distributed, str(scheduler))
     positions = {}
     try:
         for position, task in enumerate(tasks):
@@ -85,6 +82,17 @@ def _on_dask(tasks: Sequence[Task], scheduler: Any) -> Iterator[tuple[int, Any]]
             client.cancel(list(positions))
         else:
             client.close()
+
+
+def _connect(distributed: ModuleType, address: str) -> Any:
+    try:
+        distributed.comm.resolve_address(address)  # a Client made from a malformed one hangs
+        return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot reach a Dask scheduler at {address}: {error}. "
+            "Start one with `dask scheduler`, and give the address that it prints."
+        ) from error
 
 
 def _parallel(jobs: int, return_as: str) -> Parallel:

@@ -65,6 +65,8 @@ class Dissimilarity:
             distances = self.paired(np.repeat(a, len(b)), np.tile(b, len(a))).reshape(len(a), -1)
         else:
             distances = self._by_name(self._rows(a), self._rows(b))
+        if self.metric in ("cosine", "correlation"):
+            distances[distances < 1e-12] = 0  # rounding would give identical rows a direction
         distances[a[:, None] == b] = 0
         return self._checked(distances)
 

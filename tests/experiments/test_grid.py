@@ -120,6 +120,7 @@ def test_a_task_that_kills_its_worker_fails_alone():
         ({"error_rates": [10]}, "from 0 to 1"),
         ({"held_out": 1}, "held_out"),
         ({"jobs": 0}, "jobs"),
+        ({"scheduler": "nonsense://"}, "dask scheduler"),
     ],
 )
 def test_bad_input_names_the_cause(options, cause):

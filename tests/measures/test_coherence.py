@@ -91,6 +91,13 @@ def test_nothing_disagrees_in_a_set_of_one_type(iris, kind):
         assert coherence(iris[0], cs, kind, per_constraint=True).tolist() == [1] * len(cs)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "correlation"])
+def test_a_cannot_link_between_identical_rows_overlaps_nothing(metric):
+    X = np.tile(np.random.default_rng(0).normal(size=(30, 7)), (2, 1))
+    cs = ConstraintSet([(n, n + 1) for n in range(29)], [(n, n + 30) for n in range(30)])
+    assert coherence(X, cs, metric=metric) == 1
+
+
 def test_many_repeats_make_a_vicinity_of_their_own(iris):
     cs = ConstraintSet(ml=[(0, 1)] * 12 + [(5, 6)], cl=[(0, 1)])
     assert coherence(iris[0], cs, "local", per_constraint=True)[0] == pytest.approx(11 / 12)
