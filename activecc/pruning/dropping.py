@@ -26,7 +26,7 @@ from activecc.pruning.feasible import satisfiable_part
 from activecc.pruning.result import PruneResult
 from activecc.pruning.suspicion import suspect
 
-THRESHOLD = 0.5
+THRESHOLD = 0.4  # below a half: a wrong constraint does more harm than a right one does good
 ASSUMED_RATE = 0.08  # only for fitting the committee; suspicion estimates the set's own rate
 _UNINFORMATIVE = 0.25  # the worth of a constraint that the unconstrained clustering meets anyway
 
@@ -54,7 +54,7 @@ def prune(
         Keep this many, the most informative and coherent. No kept one follows from the others,
         so there may be fewer.
     threshold : float, optional
-        Drop every constraint with a higher suspicion. By default those likelier wrong than right.
+        Drop every constraint with a higher suspicion. The default is 0.4.
     protect : ConstraintSet or pairs, optional
         Constraints of the set that are never dropped.
     metric : str or callable

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit, logit
+from sklearn.metrics import pairwise_distances_argmin
 
 from activecc._arrays import Array
 from activecc.cluster.committee import kernels
@@ -13,9 +13,9 @@ from activecc.cluster.committee.noise import chance_wrong, expected_rate
 from activecc.constraints import ConstraintSet
 from activecc.measures.local import local_coherence
 
-# How far each signal is trusted before the set itself says: committee, regression, coherence, length.
-PRIOR_WEIGHTS = np.array([0.5, 1.5, 0.2, 0.3])
-PRIOR_SPREAD = np.array([0.3, 1.0, 0.3, 0.5])
+# Log odds for a unit of each signal: the committee, the regression, local coherence, shortness.
+WEIGHTS = np.array([1.0, 1.5, 0.1, 0.2])
+_RIDGE = 0.3
 _CHUNK = 1_000
 _CYCLES = 2_000
 
@@ -24,59 +24,50 @@ def signals(learner: Learner, constraints: ConstraintSet) -> Array:
     """For each constraint, four scores that are the higher the likelier its rows belong together."""
     rows, ends = np.unique(constraints.pairs, return_inverse=True)
     ends, same = ends.reshape(-1, 2), constraints.must_link
-    Z = learner.coordinates(rows)
-    Z = Z @ kernels.local_metric(learner.experts.Z)
+    white = kernels.local_metric(learner.experts.Z)
+    Z = learner.coordinates(rows) @ white
+    places = learner.locate(rows)
+    if (outside := places < 0).any():
+        places[outside] = pairwise_distances_argmin(Z[outside], learner.experts.Z @ white)
     Z /= kernels.typical_distance(Z)
     own = local_coherence(Z, ConstraintSet.from_pairs(ends, same))
     length = np.log(np.linalg.norm(Z[ends[:, 0]] - Z[ends[:, 1]], axis=1) + 0.05)
     return np.column_stack(
         [
-            logit(learner.verdict.posterior.p_same),
-            _pair_regression(Z, ends, same),
+            logit(learner.consensus()),
+            _pair_regression(learner, Z[ends], places[ends], same),
             logit(np.where(same, own, 1 - own).clip(0.05, 0.95)),
             -2 * (length - length.mean()),
         ]
     )
 
 
-def _pair_regression(Z: Array, ends: Array, same: Array) -> Array:
-    """Leave-one-out regression of ±1 with the kernel K(i,i′)K(j,j′) + K(i,j′)K(j,i′)."""
-    found = np.empty(len(ends))
-    order = np.random.default_rng(0).permutation(len(ends))
-    for chunk in np.array_split(order, -(-len(ends) // _CHUNK)):
-        points = Z[ends[chunk].T.ravel()].astype(float)
-        near = np.exp(-kernels.distances(points, points)).reshape(2, len(chunk), 2, len(chunk))
+def _pair_regression(learner: Learner, points: Array, places: Array, same: Array) -> Array:
+    """Leave-one-out regression of ±1 with the kernel K(i,i′)K(j,j′) + K(i,j′)K(j,i′).
+
+    K is the mean of the graph kernel and a distance kernel. `points` and `places` hold both ends'
+    coordinates and nearest pool rows.
+    """
+    found = np.empty(len(same))
+    order = np.random.default_rng(0).permutation(len(same))
+    for chunk in np.array_split(order, -(-len(same) // _CHUNK)):
+        Z, rows = np.vstack(points[chunk].swapaxes(0, 1)), places[chunk].T.ravel()
+        near = np.exp(-kernels.distances(Z, Z)) + learner.experts.graph.kernel(rows)[:, rows]
+        near = near.reshape(2, len(chunk), 2, len(chunk)) / 2
+        own = np.diag(near[0, :, 1])
         gram = near[0, :, 0] * near[1, :, 1] + near[0, :, 1] * near[1, :, 0]
-        precision = kernels.inverse(gram + 0.2 * np.eye(len(chunk)))
+        gram += 2 * np.outer(own, own) + _RIDGE  # a trend in the ends' likeness, and an offset
+        precision = kernels.inverse(gram + _RIDGE * np.eye(len(chunk)))
         signs = np.where(same[chunk], 1.0, -1.0)
         found[chunk] = signs - precision @ signs / np.diag(precision)
     return found
 
 
-def combine(scores: Array, same: Array) -> tuple[Array, float]:
-    """Each constraint's support and the error rate, by logistic regression with label noise."""
-    design = np.column_stack([scores, np.ones(len(scores))]) * np.where(same, 1, -1)[:, None]
-    centre, spread = np.r_[PRIOR_WEIGHTS, 0], np.r_[PRIOR_SPREAD, 1]
-
-    def loss(weights: Array, rate: float) -> tuple[float, Array]:
-        support = expit(design @ weights)
-        likelihood = rate + (1 - 2 * rate) * support
-        slope = (1 - 2 * rate) * support * (1 - support) / likelihood
-        strain = (weights - centre) / spread
-        return strain @ strain / 2 - np.log(likelihood).sum(), strain / spread - slope @ design
-
-    weights, rate = centre, 0.05
-    for _ in range(6):
-        weights = minimize(loss, weights, args=(rate,), jac=True, method="L-BFGS-B").x
-        support = expit(design @ weights).clip(1e-6, 1 - 1e-6)
-        rate = expected_rate(support)
-    return support, rate
-
-
 def suspect(learner: Learner, constraints: ConstraintSet, protected: Array) -> Array:
-    support, rate = combine(signals(learner, constraints), constraints.must_link)
+    odds = signals(learner, constraints) @ WEIGHTS
+    support = expit(np.where(constraints.must_link, odds, -odds)).clip(1e-6, 1 - 1e-6)
     weights = np.where(protected, np.inf, constraints.weights / np.median(constraints.weights))
-    suspicion = chance_wrong(support, rate, weights)
+    suspicion = chance_wrong(support, expected_rate(support), weights)
     return _blame_cycles(constraints, suspicion)
 
 

@@ -15,7 +15,10 @@ from activecc.cluster.committee.grouping import Grouping
 SHORTLIST = 48
 UNDER_WAY = 2.0  # a row that has had a "different" is cheaper to finish than a fresh one
 CHECK = 1.0
-TWIN = 1.0
+TWIN = 0.0
+HUNG = 0.0
+BASE = 0.0
+SELF = 1.0
 COST = 0.0
 TYPICAL = 0.0
 WORTH_A_CHECK = 0.01  # the least doubt at which a settled pair is asked
@@ -51,6 +54,7 @@ class Offers:
         together = labels == labels[grouping.pins][best]
         self._misplaced = np.where(together, self._unsure, 1 - self._unsure)
         rows, attached = grouping.answers.rows, grouping.attached()
+        self._placed = np.isin(np.arange(len(best)), rows[attached])
         self._haste = np.ones(len(beliefs))
         self._haste[rows] = np.where(attached, CHECK, UNDER_WAY)
         if COST:
@@ -83,7 +87,10 @@ class Offers:
             ]
         )
         rows = rows[self._subjects[rows]]
-        reach = (graph.pull(rows) ** 2 @ self._misplaced + 1) * self._haste[rows]
+        pull = graph.pull(rows) ** 2
+        # Rows about an answered one look sure only because of it, so they count for a check too.
+        reach = pull @ self._misplaced + HUNG * pull.sum(axis=1) * self._placed[rows] + BASE * pull.sum(axis=1)
+        reach = (reach + SELF) * self._haste[rows]
         wishes = np.argsort(-self._beliefs[rows], axis=1)[:, :3].tolist()
         anchors = {group: self._anchors(group) for group in set(np.ravel(wishes).tolist())}
         for row, groups, far in zip(rows.tolist(), wishes, reach.tolist(), strict=True):
@@ -98,7 +105,7 @@ class Offers:
     def of_twins(self) -> Iterator[Offer]:
         chances = np.triu(expit(self._grouping.twins), 1)
         sizes = np.bincount(self._beliefs.argmax(axis=1), minlength=len(chances))
-        reach = TWIN * np.minimum.outer(sizes, sizes) * self._misplaced.mean() + 1
+        reach = np.minimum.outer(sizes, sizes) * (TWIN + self._misplaced.mean()) + 1
         for cell in _highest((chances * reach).ravel(), _TWINS):
             g, h = divmod(int(cell), len(chances))
             chance = float(chances[g, h])

@@ -117,7 +117,12 @@ class _DistanceKernel:
 
 
 def _graph_process(Z: Array) -> Process:
-    kernel = kernels.graph_kernel(kernels.affinity(Z @ kernels.local_metric(Z)))
+    # Copies of a row would be each other's only neighbours, and cut the graph apart.
+    _, first, copies = np.unique(Z, axis=0, return_index=True, return_inverse=True)
+    distinct = Z[first] if len(first) < len(Z) else Z
+    kernel = kernels.graph_kernel(kernels.affinity(distinct @ kernels.local_metric(distinct)))
+    if len(first) < len(Z):
+        kernel = kernel[np.ix_(copies.ravel(), copies.ravel())]
     return Process(kernel.__getitem__, len(Z))
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from activecc._arrays import Array
-from activecc.cluster.committee.beliefs import Answers, Posterior
+from activecc.cluster.committee.beliefs import Answers, Posterior, softmax
 from activecc.cluster.committee.experts import Experts
-from activecc.cluster.committee.noise import Noise, estimate_noise
+from activecc.cluster.committee.noise import Noise, chance_wrong, estimate_noise
 from activecc.cluster.committee.twins import twin_log_odds
 from activecc.constraints.consistent import needs_more_than, without_conflicts
 
@@ -18,6 +18,10 @@ HINT = 0.05  # what is left of the belief in a new group once the given number i
 BIRTH = 0.7
 MERGE = 0.4  # log odds
 MOST_ROUNDS = 25
+SHAPE = 0.8
+FADE = 15
+POWERS = (1.0, 0.7, 0.5, 0.35, 0.2, 0.1)
+CALP = 2.0
 
 
 class Grouping:
@@ -29,6 +33,7 @@ class Grouping:
     prior : the experts' view of each row, without the row's own answers
     beliefs : the same with them
     twins : the log odds that two groups are one
+    shape : the clusters that the grouping started from, which steady it while answers are few
     discovery : the chance that a row far from all answers is of a new group
     """
 
@@ -49,6 +54,7 @@ class Grouping:
         self.prior = self.beliefs = prior
         self.noise: Noise = estimate_noise(answers, None, error_rate)
         self.discovery = 1.0
+        self.shape: Array | None = None
 
     @property
     def rows(self) -> Array:
@@ -81,21 +87,34 @@ class Grouping:
         self.beliefs = self.pinned_prior()
         self.beliefs[self.answers.rows] = self.posterior.beliefs
 
-    def consult(self, quick: bool = False) -> None:
+    def consult(self, quick: bool, cold: bool) -> None:
         """Retrain the experts on the current beliefs, and take their vote as the prior."""
         rows, k = self.rows, len(self.pins)
         targets = self.beliefs[rows]
         vote = self.experts.vote(rows, np.ascontiguousarray(targets[:, :-1]), quick)
-        vote = (1 - FLOOR) * vote + FLOOR / k
+        if self.shape is not None:
+            trust = SHAPE * k / (k + self.answers.same.sum())
+            vote = (1 - trust) * vote + trust * self.shape[:, :-1]
+        vote = self._calibrated(vote) if cold else (1 - FLOOR) * vote + FLOOR / k
         # As in Good and Turing's estimate, many small groups promise more unseen ones.
         small = (np.maximum(targets[:, :-1].sum(axis=0), 1) ** -2).sum()
         self.discovery = float(small + NEW_PRIOR) / (len(rows) + 1 + NEW_PRIOR)
         new = self.discovery * self.experts.graph.variance()
-        new += RIVAL * (1 - vote.max(axis=1) + FLOOR) / max(k - 1, 1)
+        new += RIVAL * (1 - vote.max(axis=1) + FLOOR) / max(k - 1, 1) / (1 + len(rows) / (FADE * k))
         if self.n_clusters is not None and k >= self.n_clusters:
             new *= HINT
         new = np.clip(new, 1e-4, 0.9)[:, None]
         self.prior = np.hstack([vote * (1 - new), new]).astype(np.float32)
+
+    def _calibrated(self, vote: Array) -> Array:
+        """Flatten the vote as far as makes the answers likeliest: classes may overlap."""
+        k, rows = vote.shape[1], self.answers.rows
+        logs = np.log((1 - FLOOR) * vote + FLOOR / k)
+        said = self.beliefs[rows, :-1] / self.prior[rows, :-1]
+        free = ~np.isin(rows, self.pins)
+        said, own = said[free], logs[rows[free]]
+        fits = [np.log(np.einsum("ij,ij->i", softmax(p * own), said) + 1e-30).sum() + CALP * np.log(p) for p in POWERS]
+        return softmax(POWERS[int(np.argmax(fits))] * logs)
 
     def update(self, answers: Answers) -> None:
         """Take in answers that extend the present ones."""
@@ -111,7 +130,7 @@ class Grouping:
         """Alternate between the experts and the answers, opening and merging groups on the way."""
         for done in range(1, MOST_ROUNDS + 1):
             self._open_group()
-            self.consult(quick)
+            self.consult(quick, cold)
             self.propagate(sweeps)
             self._judge_noise(cold)
             self._weigh_twins()
@@ -142,43 +161,60 @@ class Grouping:
             outside = self.infer(self.noise.deciding_rate, 3).beliefs[:, -1]
         if outside.max(initial=0) <= BIRTH:
             return None
-        if self.n_clusters is not None and len(self.pins) >= self.n_clusters:
-            everything = np.ones(len(answers), bool)
-            kept = without_conflicts(answers.pairs, answers.same, -self.support, everything)
-            if not needs_more_than(len(self.pins), answers.pairs[kept], answers.same[kept]):
-                return None
+        full = self.n_clusters is not None and len(self.pins) >= self.n_clusters
+        if full and not self._needs_more_than(len(self.pins)):
+            return None
         return int(answers.rows[outside.argmax()])
+
+    def _needs_more_than(self, k: int) -> bool:
+        answers, kept = self.answers, np.ones(len(self.answers), bool)
+        if self.noise.evident:
+            doubt = chance_wrong(self.support, self.noise.rate, answers.weights)
+            kept = without_conflicts(answers.pairs, answers.same, doubt, doubt <= 0.5)
+        return needs_more_than(k, answers.pairs[kept], answers.same[kept])
 
     def _open_group(self) -> None:
         if (row := self._founder()) is None:
             return
         self.pins = [*self.pins, row]
         self.beliefs = np.insert(self.beliefs, -1, 0, axis=1)
+        self.prior = np.insert(self.prior, -1, self.prior[:, -1], axis=1)
+        if self.shape is not None:
+            self.shape = np.insert(self.shape, -1, 0, axis=1)
         self.beliefs[row] = np.eye(len(self.pins), len(self.pins) + 1)[-1]
 
     def _merge_twins(self, cold: bool) -> bool:
         """Merge likely twins. In the loop a "same" must join them: asking beats guessing."""
         k, answers = len(self.pins), self.answers
-        odds = np.triu(self.twins)
-        if not (odds > MERGE).any():
+        surplus = k - self.n_clusters if cold and self.n_clusters else 0
+        least = -np.inf if surplus > 0 else MERGE
+        odds = np.where(np.tri(k, dtype=bool), -np.inf, self.twins)
+        if not (odds > least).any():
             return False
         g, h = self.posterior.beliefs[:, :-1].argmax(axis=1)[answers.ends].T
         joined, parted = np.zeros((2, k, k), bool)
         joined[g[answers.same], h[answers.same]] = True
-        firm = ~answers.same & self.attached()[answers.ends].all(axis=1)
+        pinned = np.isin(answers.linked, answers.linked[np.isin(answers.rows, self.pins)])
+        firm = ~answers.same & pinned[answers.ends].all(axis=1)
         firm &= np.isinf(answers.weights) | (not self.noise.evident)
+        if surplus > 0 and not self._needs_more_than(k - 1):
+            firm[:] = False
         parted[g[firm], h[firm]] = True
-        odds[parted | parted.T | ~(joined | joined.T | cold)] = 0
+        odds[parted | parted.T | ~(joined | joined.T | cold)] = -np.inf
         target = np.arange(k + 1)
-        while odds.max() > MERGE:
+        for _ in range(-(-surplus // 3) if surplus > 0 else k):
+            if not odds.max() > least:
+                break
             keep, drop = np.unravel_index(odds.argmax(), odds.shape)
             target[drop] = keep
-            odds[[keep, drop]] = odds[:, [keep, drop]] = 0
+            odds[[keep, drop]] = odds[:, [keep, drop]] = -np.inf
         stay, place = np.unique(target, return_inverse=True)
         if len(stay) > k:
             return False
         merge = np.eye(len(stay), dtype=np.float32)[place]
         self.beliefs, self.prior = self.beliefs @ merge, self.prior @ merge
+        if self.shape is not None:
+            self.shape = self.shape @ merge
         self.pins = [self.pins[group] for group in stay[:-1]]
         return True
 

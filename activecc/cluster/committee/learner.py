@@ -18,14 +18,14 @@ from activecc.cluster.committee.honour import honour
 from activecc.cluster.committee.noise import Noise, chance_wrong, estimate_noise
 from activecc.cluster.committee.partition import Partition
 from activecc.cluster.committee.space import Space
-from activecc.cluster.committee.starts import COLD_SWEEPS, Shapes, start, unanchored
+from activecc.cluster.committee.starts import COLD_SWEEPS, Search, Shapes, unanchored
 from activecc.cluster.committee.unseen import with_unseen
 from activecc.constraints import ConstraintSet
-from activecc.constraints.consistent import without_conflicts
+from activecc.constraints.consistent import needs_more_than, without_conflicts
 from activecc.measures.dissimilarity import Metric
 
 MAX_MESSAGES = 50_000_000
-FOREIGN_SHARE = 0.25  # of answers that the loop did not lead to, at which a warm start is stale
+FOREIGN_SHARE = 0.4  # of answers that the loop did not lead to, at which a warm start is stale
 CONFIDENCE_POWER = 1.0
 
 
@@ -128,9 +128,9 @@ class Learner:
             self._shapes = Shapes(self.experts, self._seed)
         answers = self._core_answers()
         if len(answers):
-            self.grouping = start(
-                self.experts, self._shapes, answers, self.n_clusters, self.error_rate
-            )
+            search = Search(self.experts, answers, self.n_clusters, self.error_rate)
+            self.grouping = search.run(self._shapes)
+            self._search = search
         else:
             self._begin()
 
@@ -179,7 +179,18 @@ class Learner:
         doubt = chance_wrong(answers.support(posterior.p_same), noise.rate, answers.weights)
         wanted = (doubt <= 0.5) | (not noise.evident)
         kept = without_conflicts(answers.pairs, answers.same, doubt, wanted)
+        labels = posterior.beliefs[:, :-1].argmax(axis=1)
+        broken = kept & (np.equal(*labels[answers.ends].T) != answers.same)
+        broken &= np.isfinite(answers.weights) & noise.evident
+        # Where answers are known to err, an odd ring of them is no reason for another cluster.
+        if broken.any() and needs_more_than(len(grouping.pins), answers.pairs[kept], answers.same[kept]):
+            kept = kept & ~broken
         return Verdict(answers, posterior, noise, doubt, kept)
+
+    def consensus(self) -> Array:
+        """Each constraint's chance of "same" were it unknown. Call it after the first `update`."""
+        p_same = self.verdict.posterior.p_same
+        return self._search.consensus() if self._core.all() else p_same
 
     def beliefs_of(self, rows: Array) -> Array:
         return self._spread(self.grouping.beliefs, rows)
@@ -216,8 +227,9 @@ class Learner:
             return self.unconstrained()
         chances = with_unseen(grouping, _among_groups(grouping.beliefs))
         beliefs = _among_groups(verdict.posterior.beliefs)
+        k = self.n_clusters or (beliefs.shape[1] if verdict.noise.evident else None)
         labels, confidence = honour(
-            beliefs, answers.ends[kept], answers.same[kept], self.n_clusters
+            beliefs, answers.ends[kept], answers.same[kept], k
         )
         # Clusters that the constraints force come after those of unanswered regions.
         labels[labels >= beliefs.shape[1]] += chances.shape[1] - beliefs.shape[1]

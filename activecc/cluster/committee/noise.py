@@ -14,6 +14,7 @@ from activecc.errors import InputError
 RATES = np.array([0.0005, 0.02, 0.04, 0.06, 0.08, 0.1, 0.13, 0.16, 0.2, 0.25, 0.3])
 CAREFUL = 0.6  # the prior chance that an oracle makes next to no mistakes
 _TYPICAL_RATE = 0.12
+CLEAR = 0.9
 _CYCLE = 3  # the answers that a passed check vouches for
 _PROOF = 6.0  # the log Bayes factor at which the data's shape alone shows that answers are wrong
 
@@ -56,7 +57,9 @@ def estimate_noise(
         return Noise(max(stated, 10 * SURE), evident or stated > 0)
     if support is not None:
         likelihood = log_likelihoods(support)
-        if evident or likelihood.max() - likelihood[0] > _PROOF:
+        # Where classes overlap, a surprising answer is no sign of a mistake.
+        clear = all(np.mean(np.abs(support[answers.same == s] - 0.5) > 0.35) > CLEAR for s in set(answers.same))
+        if evident or (clear and likelihood.max() - likelihood[0] > _PROOF):
             return Noise(float(softmax((_log_prior() + likelihood)[1:]) @ RATES[1:]), True)
     passed = _CYCLE * answers.n_cycles * np.log(1 - RATES) * (not evident)
     return Noise(float(softmax(_log_prior() + passed) @ RATES), evident)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator
 from functools import cached_property
 
 import networkx as nx
@@ -16,15 +15,20 @@ from sklearn.utils.extmath import randomized_svd
 
 from activecc._arrays import Array
 from activecc.cluster.committee import kernels
-from activecc.cluster.committee.beliefs import Answers
+from activecc.cluster.committee.beliefs import Answers, softmax
 from activecc.cluster.committee.experts import Experts
 from activecc.cluster.committee.grouping import Grouping
 from activecc.cluster.committee.noise import log_likelihoods
 from activecc.constraints.consistent import components, sift
 
 COUNTS = (2, 3, 4, 6, 9, 13, 20, 30)  # merges and births find the numbers in between
-GROUP_COST = 1.0  # in nats: a pin explains an answer or two for free
+MERGE_COST = 1.0
+CONSENSUS = 0.03  # in nats an answer: how much worse a start may fit and still have a say
 COLD_SWEEPS = 10
+TRIES = 20
+EFFORT = 30
+_ENOUGH_TO_SEARCH = 50
+_GOOD_FIT = -0.15
 _MOST_SEEDS = 300
 
 
@@ -32,7 +36,7 @@ class Shapes:
     """Partitions of the pool that need no answers."""
 
     def __init__(self, experts: Experts, seed: int) -> None:
-        self._Z, self._kernel, self._seed = experts.Z, experts.graph.kernel, seed
+        self._Z, self._kernel, self.seed = experts.Z, experts.graph.kernel, seed
         self._found: dict[tuple[int, bool], Array] = {}
 
     @cached_property
@@ -44,16 +48,13 @@ class Shapes:
         )
         columns = self._kernel(rows) + 0.2 * near
         columns -= columns.mean(axis=1, keepdims=True)
-        _, spread, axes = randomized_svd(columns, min(64, len(rows)), random_state=self._seed)
+        _, spread, axes = randomized_svd(columns, min(64, len(rows)), random_state=self.seed)
         return axes.T * spread**0.25
 
     def partition(self, k: int, spectral: bool) -> Array:
         if (k, spectral) not in self._found:
             points = normalize(self._spectrum[:, : max(k, 2)]) if spectral else self._Z
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct rows than k
-                model = KMeans(min(k, len(points)), n_init=3, random_state=self._seed).fit(points)
-            self._found[k, spectral] = np.unique(model.labels_, return_inverse=True)[1]
+            self._found[k, spectral] = _k_means(points, k, 3, self.seed)
         return self._found[k, spectral]
 
     def best(self, k: int | None) -> Array:
@@ -76,38 +77,101 @@ def unanchored(answers: Answers) -> Array:
     return np.bincount(first // 2, minlength=len(answers)) == 2
 
 
-def start(
-    experts: Experts, shapes: Shapes, answers: Answers, k: int | None, error_rate: float | None
-) -> Grouping:
-    """Try the groups that the answers spell out and those of the data's shape; keep the best."""
+class Search:
+    """Fits groupings to `answers` from several starts, and keeps the one that predicts best."""
 
-    def attempts() -> Iterator[Grouping]:
-        pins = _spelled_out(answers, k)
-        flat = np.ones((len(experts.Z), len(pins) + 1), np.float32)
-        flat[:, -1] = 1e-3 if len(pins) == k else 0.5
-        yield Grouping(experts, answers, pins, flat / flat[0].sum(), k, error_rate)
-        if unanchored(answers).sum() > 1:
-            counts = [k] if k else [count for count in COUNTS if 3 * count <= len(answers) + 6]
-            for count in counts:
+    def __init__(
+        self, experts: Experts, answers: Answers, k: int | None, error_rate: float | None
+    ) -> None:
+        self._experts, self._answers, self._k, self._error_rate = experts, answers, k, error_rate
+        self._found: list[tuple[Grouping, float]] = []  # each with what its freedom costs
+        self._opinions: list[tuple[float, Array]] = []
+
+    def consensus(self) -> Array:
+        """Each answer's chance of "same" were it unknown, averaged over the better starts."""
+        fits, opinions = map(np.array, zip(*self._opinions, strict=True))
+        return softmax(fits / (CONSENSUS * len(self._answers))) @ opinions
+
+    def run(self, shapes: Shapes) -> Grouping:
+        answers, k = self._answers, self._k
+        foreign = unanchored(answers).sum() > 1
+        if foreign:
+            counts = [c for c in COUNTS if 3 * c <= len(answers) + 6]
+            for count in [k, *(c for c in counts if k < c <= 3 * k + 1)] if k else counts:
                 for spectral in (False, True):
-                    pins, prior = _from_partition(shapes.partition(count, spectral), answers)
-                    yield Grouping(experts, answers, pins, prior, k, error_rate)
+                    self._try_clusters(shapes.partition(count, spectral), quick=True)
+        pins = _spelled_out(answers, k)
+        flat = np.ones((len(self._experts.Z), len(pins) + 1), np.float32)
+        flat[:, -1] = 1e-3 if len(pins) == k else 0.5
+        self._try(self._grouping(pins, flat / flat[0].sum()), quick=True)
+        self._refine()
+        if foreign and len(answers) >= _ENOUGH_TO_SEARCH:
+            self._shake(np.random.default_rng(shapes.seed))
+        best = self._refine()
+        self._opinions.append((_fit(best) - self._found[0][1], best.posterior.p_same))
+        return best
 
-    def tried(grouping: Grouping) -> Grouping:
+    def _best(self) -> tuple[Grouping, float]:
+        return max(self._found, key=lambda entry: _fit(entry[0]) - entry[1])
+
+    def _refine(self) -> Grouping:
+        self._found = [self._best()]
+        self._experts.forget()
+        self._found[0][0].settle(2, COLD_SWEEPS, cold=True)
+        return self._found[0][0]
+
+    def _grouping(self, pins: list[int], prior: Array) -> Grouping:
+        return Grouping(self._experts, self._answers, pins, prior, self._k, self._error_rate)
+
+    def _try_clusters(self, labels: Array, quick: bool, cost: float = 0.0) -> None:
+        grouping = self._grouping(*_from_partition(labels, self._answers))
+        grouping.shape = grouping.prior if quick else None
+        self._try(grouping, quick, cost)
+
+    def _try(self, grouping: Grouping, quick: bool, cost: float = 0.0) -> None:
+        before = len(grouping.pins)
         grouping.propagate(3 * COLD_SWEEPS)
-        grouping.settle(2, COLD_SWEEPS, quick=True, cold=True)
-        return grouping
+        self._experts.forget()
+        grouping.settle(3, COLD_SWEEPS, quick, cold=True)
+        # Each merge is a choice made to suit the answers, and flatters the fit.
+        merges = max(0, before - len(grouping.pins))
+        self._found.append((grouping, cost + MERGE_COST * merges * np.log(len(grouping.pins))))
+        self._opinions.append((_fit(grouping) - self._found[-1][1], grouping.posterior.p_same))
+        self._found = [self._best()]
 
-    best = max(map(tried, attempts()), key=merit)
-    for _ in range(2):
-        experts.forget()
-        best.settle(2, COLD_SWEEPS, cold=True)
-    return best
+    def _shake(self, rng: np.random.Generator) -> None:
+        """Look for groups that cut across the data's shape, as long as that is cheap."""
+        work = len(self._answers.rows) ** 2 * len(self._experts.Z) / 2e7 + 1
+        for attempt in range(min(TRIES, int(EFFORT / work))):
+            best, cost = self._best()
+            if np.log(best.support).mean() > _GOOD_FIT:
+                return
+            fresh = attempt % 2 == 0
+            self._try_clusters(_shaken(best, rng, fresh), False, 1 + (0 if fresh else cost))
 
 
-def merit(grouping: Grouping) -> float:
-    """How well a grouping predicts each answer from the others."""
-    return float(log_likelihoods(grouping.support).max()) - GROUP_COST * len(grouping.pins)
+def _shaken(grouping: Grouping, rng: np.random.Generator, fresh: bool) -> Array:
+    """New clusters on randomly weighted columns: of all rows, or of two of the groups."""
+    Z, labels = grouping.experts.Z, grouping.beliefs[:, :-1].argmax(axis=1)
+    k = len(grouping.pins)
+    chosen = np.ones(len(Z), bool) if fresh else np.isin(labels, rng.permutation(k)[:2])
+    count = min(2 * k if fresh else 5, chosen.sum())
+    points = Z[chosen] * rng.exponential(size=Z.shape[1])
+    labels[chosen] = k + _k_means(points, count, 1, int(rng.integers(2**31 - 1)))
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def _k_means(points: Array, k: int, n_init: int, seed: int) -> Array:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct rows than k
+        labels = KMeans(min(k, len(points)), n_init=n_init, random_state=seed).fit_predict(points)
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def _fit(grouping: Grouping) -> float:
+    """How well a grouping predicts each answer from the others, less a nat for each pin."""
+    pins = max(len(grouping.pins), grouping.n_clusters or 0)
+    return float(log_likelihoods(grouping.support).max()) - pins
 
 
 def _spelled_out(answers: Answers, k: int | None) -> list[int]:
