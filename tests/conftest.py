@@ -1,4 +1,10 @@
+import csv
+import importlib.util
+import io
+import json
 import os
+import shutil
+from types import SimpleNamespace
 
 # The suite runs in several processes; threads on top of them only get in each other's way.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -22,3 +28,49 @@ def iris():
 @pytest.fixture
 def blobs():
     return make_blobs(120, centers=[(0, 0), (8, 0), (0, 8)], random_state=0)
+
+
+@pytest.fixture(scope="session")
+def needs():
+    """Skip a test without these modules or this program. In CI, fail it."""
+
+    def check(*modules, program=None):
+        missing = [name for name in modules if importlib.util.find_spec(name) is None]
+        missing += [program] if program and not shutil.which(program) else []
+        if missing:
+            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {missing}")
+
+    return check
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Run the command line in this process, in an empty folder, with `keys` as its input."""
+    from activecc.cli import main
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ACTIVECC_CACHE", str(tmp_path / "cache"))
+
+    def run(line, keys="", status=0):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(keys.encode())))
+        with pytest.raises(SystemExit) as stopped:
+            main(line.split())
+        out, err = capsys.readouterr()
+        assert stopped.value.code == status, err
+        result = json.loads(out) if "--json" in line and not status else None
+        return SimpleNamespace(out=out, err=err, json=result)
+
+    return run
+
+
+@pytest.fixture
+def shop(tmp_path):
+    """shop.csv: 45 products of three plain kinds. Row n has the id Pn and the kind n % 3."""
+    X, _ = make_blobs(45, centers=[(0, 0)], cluster_std=0.5, random_state=0)
+    with (tmp_path / "shop.csv").open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["sku", "price", "mass", "kind"])
+        for n, (a, b) in enumerate(X):
+            price, mass = a + (10, 20, 10)[n % 3], b + (5, 5, 15)[n % 3]
+            writer.writerow([f"P{n}", f"{price:.2f}", f"{mass:.2f}", "abc"[n % 3]])
+    return tmp_path / "shop.csv"

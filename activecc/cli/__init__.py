@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import sys
 from collections.abc import Callable, Sequence
 from typing import Annotated
@@ -56,9 +57,15 @@ def _common(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line and exit. A user's mistake gives one message and status 2."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a terminal may lack signs such as ≠
     try:
         with showing_warnings(), showing_progress():
             app(arguments, prog_name="activecc")
     except ActiveCCError as error:
         print_error(str(error))
+        sys.exit(USER_ERROR)
+    except MemoryError:
+        print_error("The memory is full. Leave out some columns, or work on a sample of the rows.")
         sys.exit(USER_ERROR)

@@ -59,7 +59,8 @@ def writing(
     names = stored.get("columns", dataset.content_names())
     keys, source = dataset.keys(names), _describe_source(path, dataset) | {"columns": names}
     settings = loop.for_session(seed=0 if is_new else None)
-    with Journal.open(path, dataset.X, {}, keys=keys, source=source) as journal:
+    first = {name.replace("random_state", "seed"): value for name, value in settings.items()}
+    with Journal.open(path, dataset.X, first, keys=keys, source=source) as journal:
         try:
             # A session takes its defaults for "as stored", but here they were asked for.
             journal.amend(loop.explicit_defaults())

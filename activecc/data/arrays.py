@@ -17,6 +17,7 @@ from activecc.tables.table import ArrayStorage
 
 _LARGE_CELLS = 1 << 21
 _SAMPLED_CELLS = 1 << 21
+_SCALED_CELLS = 1 << 17
 # Columns whose ranges differ by less than this factor share a scale already.
 _ALIKE = 4.0
 
@@ -59,7 +60,7 @@ class ArrayFeatures:
             if all(np.isfinite(view[block]).all() for block in blocks(*view.shape)):
                 return view
         with tempfile.TemporaryFile() as file, progress("Scaling", len(array)) as reached:
-            for block in blocks(*array.shape):
+            for block in blocks(*array.shape, _SCALED_CELLS):
                 values = array[block][:, self._indices]
                 for row in np.flatnonzero(np.isinf(values).any(axis=1))[:1].tolist():
                     place = table.place(block.start + row)

@@ -36,6 +36,7 @@ class Encoder(Protocol):
 
 class NumberEncoder:
     kind, option = "number", "--category"
+    _is_fitted = False
 
     def fit(self, column: Column, options: DataOptions) -> Array:
         values = self._values(column, options)
@@ -46,7 +47,7 @@ class NumberEncoder:
                 f"Pass it to {self.option}, --text or --ignore."
             )
         scale = options.scale or "range"
-        self._scaler = Scaler(values, scale)
+        self._scaler, self._is_fitted = Scaler(values, scale), True
         if np.nanmin(values) == np.nanmax(values):
             self.summary = "left out: it never varies"
             return np.empty((len(values), 0), np.float32)
@@ -58,7 +59,7 @@ class NumberEncoder:
         return self._scaler(self._values(column, options))[:, None]
 
     def _parse(self, column: Column, options: DataOptions) -> Array:
-        mark, unit = _notation(column, options.decimal)
+        mark, unit = _notation(column, options.decimal, self._is_fitted)
         return np.concatenate([parse_numbers(cells, mark, unit) for cells in column.chunks()])
 
     def _values(self, column: Column, options: DataOptions) -> Array:
@@ -82,7 +83,7 @@ class NumberEncoder:
         return values
 
 
-def _notation(column: Column, decimal: str | None) -> tuple[str, str]:
+def _notation(column: Column, decimal: str | None, size_matters: bool) -> tuple[str, str]:
     """The column's decimal mark and its usual unit."""
     table, cells = column.table, column.sample()
     is_plain = plain_numbers(cells) is not None
@@ -98,10 +99,13 @@ def _notation(column: Column, decimal: str | None) -> tuple[str, str]:
     doubtful = [text for text, number in written.items() if {".", ","} & set(number.digits)]
     if not doubtful or (mark := _table_mark(table)):
         return mark or ".", unit
-    # If every value is like 1,234 the two readings differ by a factor, which scaling removes.
-    is_uniform = not any(cell_text(cell).strip().lstrip("-").isdecimal() for cell in cells)
-    if is_uniform or table.delimiter == "," or (is_plain and table.delimiter != ";"):
+    if table.delimiter == "," or (is_plain and table.delimiter != ";"):
         return ".", unit
+    # If every value is like 1,234 the two readings differ by a factor, which scaling removes.
+    if not size_matters and all(
+        is_gap(cell) or {".", ","} & set(cell_text(cell)) for cell in cells
+    ):
+        return "," if "," in doubtful[0] else ".", unit
     raise InputError(
         f"{table.place(list(column).index(doubtful[0]))}: {doubtful[0].strip()!r} in "
         f"{column.name!r} may have decimals or thousands. Pass --decimal . or --decimal , "
@@ -115,10 +119,13 @@ def _table_mark(table: Table) -> str | None:
 
 class DateEncoder(NumberEncoder):
     kind = "date"
+    _day_first: bool | None = None
 
     def _parse(self, column: Column, options: DataOptions) -> Array:
         orders = date_orders(column) if options.day_first is None else {options.day_first}
-        if len(orders) > 1:
+        if len(orders) > 1 and self._day_first is not None:
+            orders = {self._day_first}
+        elif len(orders) > 1:
             row = next(n for n, cell in enumerate(column) if date_orders([cell]) != {True})
             raise InputError(
                 f"{column.table.place(row)}: the dates in {column.name!r}, such as "
@@ -126,6 +133,8 @@ class DateEncoder(NumberEncoder):
                 "Pass --day-first or --month-first."
             )
         day_first = orders.pop()
+        if not self._is_fitted and any("/" in cell_text(cell)[:3] for cell in column.sample(20)):
+            self._day_first = day_first  # a new file may be too short to show its order
         return np.concatenate([parse_dates(cells, day_first) for cells in column.chunks()])
 
 

@@ -80,6 +80,8 @@ class Features:
         if self._array is not None:
             return self._array.transform(table)
         found = {name: table.get(name) for name in self._encoders}
+        if len(found) == len(table.columns) == 1:
+            found = dict.fromkeys(found, table.columns[0])
         if missing := [name for name, column in found.items() if column is None]:
             has = listing([column.name for column in table.columns])
             raise InputError(
@@ -113,6 +115,7 @@ def _decide_kinds(columns: list[Column], options: DataOptions) -> dict[str, str]
             if kinds[column.name] == "identifier":
                 is_spelled = any(sign.isalpha() for sign in str(column[0]))
                 kinds[column.name] = "text" if is_spelled else "number"
-    elif len(columns) == 1 and not told and table.lines is None and columns[0].name == "text":
-        kinds["text"] = "text" if kinds["text"] == "category" else kinds["text"]
+    elif not told and [kind for kind in kinds.values() if kind in _ENCODERS] == ["category"]:
+        # As categories, all different values would be equally far apart.
+        kinds = {name: "text" if kind == "category" else kind for name, kind in kinds.items()}
     return kinds

@@ -17,7 +17,7 @@ _ID_NAME = re.compile(
     r"(?i:(.*[\s_.-])?(id|uuid|guid|key|isbn|sku)|id[\s_.-].*)|.*[a-z](Id|ID)",
 )
 _COUNTER_NAME = re.compile(r"(?i)(.*[\s_.-])?(no|nr|num|number|#|index|idx|row)\.?|unnamed: 0|")
-_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # scripts with no spaces between words
 _FEW_VALUES = 20
 _MOSTLY = 0.8
 # Below this many rows, all values may differ by chance.
@@ -44,7 +44,7 @@ def guess_kind(column: Column, is_first: bool) -> str:
     if _mostly(counts, _numbers_in_one_unit(Counter(map(tidy, cells)), counts)):
         return "number"
     words = np.mean([_count_words(text) for text in counts])
-    if words >= 3 and (is_varied or len(counts) > 2 * _FEW_VALUES):
+    if words >= 5 or (words >= 3 and (is_varied or len(counts) > 2 * _FEW_VALUES)):
         return "text"
     if len(cells) >= _TELLING_ROWS and len(counts) > 0.9 * len(cells):
         return "identifier"
@@ -87,4 +87,4 @@ def _mostly(counts: Counter[str], fits: list[bool]) -> bool:
 
 
 def _count_words(text: str) -> float:
-    return len(text.split()) + len(_UNSPACED_SCRIPT.findall(text)) / 2
+    return len(text.split()) + len(re.findall(f"[{UNSPACED}]", text)) / 2

@@ -20,6 +20,7 @@ from activecc._extras import require
 from activecc._limits import MAX_FEATURE_CELLS, check_limit
 from activecc._progress import progress
 from activecc.data.embeddings import embed_cached, loading_model
+from activecc.data.kinds import UNSPACED
 from activecc.data.options import DataOptions
 from activecc.tables import Column
 from activecc.tables.cells import tidy
@@ -31,6 +32,7 @@ _MOST_CHARACTERS = 4_000
 _FITTED_TEXTS = 20_000
 _FITTED_CHARACTERS = 3_000_000
 _STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
+_WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]+"
 _TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*(\s[^<>]*)?/?>")
 
 
@@ -44,7 +46,7 @@ class WordVectors:
         size = min(len(sample), _FITTED_TEXTS, int(_FITTED_CHARACTERS / mean_length))
         sample = [sample[n] for n in np.random.default_rng(0).permutation(len(sample))[:size]]
         self._vectorizers, parts = [], []
-        for terms in ({"token_pattern": r"\w+"}, {"analyzer": "char_wb", "ngram_range": (2, 4)}):
+        for terms in ({"token_pattern": _WORD}, {"analyzer": "char_wb", "ngram_range": (2, 4)}):
             vectorizer = TfidfVectorizer(
                 sublinear_tf=True, max_features=_MOST_TERMS, dtype=np.float32, **terms
             )

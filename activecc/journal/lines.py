@@ -79,7 +79,8 @@ class LineWriter:
         if not path.parent.is_dir():
             raise MissingFileError(f"The folder of the journal {path} does not exist. Create it.")
         # The system releases this lock when the process dies, so none is ever stale.
-        self._lock = FileLock(f"{path.resolve()}.lock", timeout=0, thread_local=False)
+        lock = path.resolve().with_name(f".{path.resolve().name}.lock")
+        self._lock = FileLock(lock, timeout=0, thread_local=False)
         try:
             self._lock.acquire()
         except Timeout as error:

@@ -10,6 +10,7 @@ import weakref
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from typing import Any, Protocol
 
@@ -170,9 +171,15 @@ class Table:
         for chunks in zip(*(column.chunks() for column in self.columns), strict=True):
             yield from zip(*chunks, strict=True)
 
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
     def get(self, name: str) -> Column | None:
         """The column of this name, in any letter case, with spaces or with underscores."""
-        for form in (str, fold, _run_together):
+        if name in self._by_name:
+            return self._by_name[name]
+        for form in (fold, _run_together):
             key = form(name)
             if found := next((c for c in self.columns if form(c.name) == key), None):
                 return found

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from contextlib import suppress
+import signal
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
 
 from rich.console import Console
 from rich.live import Live
@@ -20,22 +23,51 @@ _MOST_DOUBTS = 200
 def run_terminal(desk: Desk, console: Console) -> None:
     """Ask until the person quits, presses Ctrl-C or ends the input."""
     live = Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False)
-    with suppress(KeyboardInterrupt), open_keys() as keys:
+    with open_keys() as keys, _Interrupt() as interrupt:
         redraws = keys.is_live and console.is_terminal and not console.is_dumb_terminal
         try:
             if redraws:
                 live.start()
-            _Terminal(desk, console, keys, live if redraws else None).ask()
+            read = partial(interrupt.as_quit, keys.read)
+            _Terminal(desk, console, keys, read, live if redraws else None).ask()
         finally:
             if redraws:
                 live.stop()
 
 
+class _Interrupt:
+    """Makes Ctrl-C wait until the model is whole again. A second one breaks off at once."""
+
+    def __enter__(self) -> Self:
+        self._is_wanted = self._is_waiting = False
+        self._before = signal.signal(signal.SIGINT, self._handle)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        signal.signal(signal.SIGINT, self._before)
+
+    def _handle(self, *_: object) -> None:
+        if self._is_wanted or self._is_waiting:
+            raise KeyboardInterrupt
+        self._is_wanted = True
+
+    def as_quit(self, read: Callable[[], str]) -> str:
+        try:
+            self._is_waiting = True
+            return QUIT if self._is_wanted else read()
+        except KeyboardInterrupt:
+            return QUIT
+        finally:
+            self._is_waiting = False
+
+
+@dataclass
 class _Terminal:
-    def __init__(
-        self, desk: Desk, console: Console, keys: Keyboard | PipedKeys, live: Live | None
-    ) -> None:
-        self._desk, self._console, self._keys, self._live = desk, console, keys, live
+    _desk: Desk
+    _console: Console
+    _keys: Keyboard | PipedKeys
+    _read: Callable[[], str]
+    _live: Live | None
 
     def ask(self) -> None:
         desk, notice = self._desk, ""
@@ -89,6 +121,6 @@ class _Terminal:
         while True:
             if self._live is not None:
                 self._live.update(screen, refresh=True)
-            if (key := self._keys.read()) in (*keys, QUIT):
+            if (key := self._read()) in (*keys, QUIT):
                 return key
             screen.page += key == "m"

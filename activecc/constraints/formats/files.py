@@ -99,6 +99,7 @@ def _read_table(path: PathLike, format: str | None, label_column: str | None) ->
     else:
         # A mistyped first constraint must be reported, not taken for column names.
         is_counted = names[-3:] == [str(number) for number in range(len(names))][-3:]
+        is_counted &= table.delimiter != " "  # as pandas names columns
         is_record = len(names) <= 4 and any(map(looks_numeric, names)) and not is_counted
         is_record &= bool(table.header_line) and format != "matrix" and all(names)
     if is_record:

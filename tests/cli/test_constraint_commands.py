@@ -1,0 +1,77 @@
+"""`cluster`, `audit` and `prune`."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from activecc import ConstraintSet, read_constraints, write_constraints
+
+TRUE = ConstraintSet([(n, n + 3) for n in range(30)], [(n, n + 1) for n in range(0, 30, 2)])
+FALSE = ConstraintSet(cl=[(0, 6)])
+DATA = "shop.csv --truth kind"
+
+
+@pytest.fixture(autouse=True)
+def sets(cli, shop):
+    write_constraints(TRUE, "good.txt")
+    write_constraints(TRUE + FALSE, "bad.txt")
+
+
+@pytest.mark.parametrize("clusterer", ["committee", "copkmeans", "mpckmeans"])
+def test_cluster_needs_no_k(cli, clusterer):
+    result = cli(f"cluster {DATA} -c good.txt --clusterer {clusterer} -o out.csv --json").json
+    assert (result["clusters"], result["ari"], result["violated"]) == (3, 1, 0)
+    assert pd.read_csv("out.csv")["confidence"].between(0.5, 1).all()
+
+
+def test_a_hard_clusterer_refuses_a_contradiction_until_it_is_pruned(cli):
+    line = f"cluster {DATA} -c bad.txt -k 3 --clusterer copkmeans -o out.csv"
+    message = cli(line, status=2).err
+    assert "0 = 3 = 6" in message and "--prune" in message and not Path("out.csv").exists()
+    assert "meet 45 of 46" in cli(line + " --prune").out
+
+
+def test_a_label_column_of_the_data_is_no_feature(cli, shop):
+    frame = pd.read_csv(shop)
+    frame.assign(seen=frame["kind"].head(6)).to_csv(shop, index=False)
+    result = cli(f"cluster {DATA} --label-column seen --json")
+    assert "2 features" in result.err and (result.json["constraints"], result.json["ari"]) == (6, 1)
+
+
+def test_audit_names_conflicts_and_suspects_with_their_records(cli):
+    out = cli(f"audit {DATA} -c bad.txt --id-column sku --top 1").out
+    assert "cannot-link P0 ≠ P6 contradicts the must-link chain P0 = P3 = P6" in out
+    assert "P6: " in out and "random sets of its size" in out
+
+
+def test_audit_ranks_several_sets(cli):
+    good, bad = cli(f"audit {DATA} -k 3 --constraints bad.txt good.txt --json").json["sets"]
+    assert (good["file"], good["conflicts"], bad["conflicts"]) == ("good.txt", 0, 1)
+    assert bad["top_suspects"][0]["rows"] == [0, 6] and bad["coherence"] < good["coherence"]
+
+
+def test_prune_writes_both_parts(cli):
+    result = cli(f"prune {DATA} -c bad.txt -o kept.json --dropped dropped.csv --json").json
+    assert result == {"constraints": 46, "kept": 45, "dropped": 1, "reasons": {"conflict": 1}}
+    assert (read_constraints("kept.json"), read_constraints("dropped.csv")) == (TRUE, FALSE)
+    assert "0 = 3 = 6" in pd.read_csv("dropped.csv")["reason"][0]
+
+
+def test_prune_options(cli):
+    write_constraints(FALSE, "sure.txt")
+    cli(f"prune {DATA} -c bad.txt -o kept.txt --protect sure.txt --keep 10")
+    kept = read_constraints("kept.txt")
+    assert len(kept) == 10 and FALSE[0] in kept and not kept.conflicts()
+
+
+def test_rows_counted_from_one_are_noticed_and_kept_so(cli):
+    Path("one.txt").write_text("1 4 1\n2 45 -1\n")
+    assert "--one-based" in cli(f"prune {DATA} -c one.txt -o kept.txt", status=2).err
+    cli(f"prune {DATA} -c one.txt -o kept.txt --one-based")
+    assert Path("kept.txt").read_text() == "1 4 1\n2 45 -1\n"
+
+
+def test_the_constraints_are_never_overwritten(cli):
+    Path("link.txt").symlink_to("bad.txt")
+    assert "is an input" in cli(f"prune {DATA} -c bad.txt -o link.txt", status=2).err
