@@ -60,7 +60,7 @@ class ArrayFeatures:
             if all(np.isfinite(view[block]).all() for block in blocks(*view.shape)):
                 return view
         with tempfile.TemporaryFile() as file, progress("Scaling", len(array)) as reached:
-            for block in blocks(*array.shape, _SCALED_CELLS):
+            for block in blocks(len(array), self._width, _SCALED_CELLS):
                 values = array[block][:, self._indices]
                 for row in np.flatnonzero(np.isinf(values).any(axis=1))[:1].tolist():
                     place = table.place(block.start + row)

@@ -58,7 +58,8 @@ def build_table(
             names, width = _with_row_names(names, body, origin, header_line), width + 1
     else:
         width = max(len(cells) for _, cells in [(0, names), *body])
-    records = _without_footer(chain(body, filled), width, notes)
+    usual = {fold(cell) for _, cells in body[:-_FOOT_ROWS] for cell in cells[:3]}
+    records = _without_footer(chain(body, filled), width, usual, notes)
     storage, lines = _store(records, names, width, origin, counted_fields, notes, on_block)
     header = [cell_text(name) for name in names] + [""] * (width - len(names))
     table = Table(origin, header if names else width, storage, np.asarray(lines))
@@ -69,6 +70,8 @@ def build_table(
     ]
     if not names and options.header is None and not options.terse:
         notes.append("The first line looks like a record, not like names. If not, pass --header.")
+    if names and options.header is None and not options.terse and all(map(looks_numeric, names)):
+        notes.append("The first line is taken for column names. If it is not, pass --no-header.")
     table.header_line, table.notes = header_line, notes
     return table
 
@@ -122,21 +125,24 @@ def _store(
     return storage, lines
 
 
-def _without_footer(rows: Iterator[Row], width: int, notes: list[str]) -> Iterator[Row]:
+def _without_footer(
+    rows: Iterator[Row], width: int, usual: set[str], notes: list[str]
+) -> Iterator[Row]:
+    """Leave out totals and remarks at the end, unless they start as `usual` records do."""
     last: list[Row] = []
     for row in rows:
         last.append(row)
         if len(last) > _FOOT_ROWS:
             yield last.pop(0)
-    while len(last) > 1 and _is_footer(last, width):
+    while len(last) > 1 and _is_footer(last, width, usual):
         line, cells = last.pop()
         notes.append(f"Skipped line {line} below the records: {_quote(cells)}.")
     yield from last
 
 
-def _is_footer(last: list[Row], width: int) -> bool:
+def _is_footer(last: list[Row], width: int, usual: set[str]) -> bool:
     cells = [cell for cell in last[-1][1] if not is_blank(cell)]
-    if looks_numeric(cells[0]):
+    if looks_numeric(cells[0]) or fold(cells[0]) in usual:
         return False
     if len(cells) > 1:
         return bool(_TOTAL.fullmatch(fold(cells[0]))) and all(map(looks_numeric, cells[1:]))

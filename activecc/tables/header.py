@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -33,8 +34,8 @@ class _Profile:
         self.is_prose = self._mostly(len(v.split()) >= _PROSE_WORDS for v in self.values)
         self.is_coded = self._mostly(bool(re.search(r"\d", value)) for value in self.values)
 
-    def _mostly(self, flags: object) -> bool:
-        return sum(flags) > 0.6 * len(self.values)  # type: ignore[call-overload]
+    def _mostly(self, flags: Iterable[bool]) -> bool:
+        return sum(flags) > 0.6 * len(self.values)
 
     def vote(self, cell: str) -> int:
         """Above 0 if the cell is like the column's values, below 0 if it is like a name."""
@@ -44,6 +45,9 @@ class _Profile:
             return 1 if looks_numeric(cell) else -2
         if cell in self.values:
             return 1
+        is_only_question = cell.endswith("?") and not any("?" in value for value in self.values)
+        if is_only_question:
+            return -1
         if self.is_prose:
             return 1 if len(cell.split()) > _PROSE_WORDS else -1
         if self.is_coded:
@@ -95,7 +99,11 @@ def _after_details(rows: list[list[str]], lines: list[int], position: int) -> in
         if lines[below] > lines[below - 1] + 1:
             profiles = [_Profile(list(cells)) for cells in zip(*rows[below + 1 :], strict=True)]
             votes = [p.vote(cell) for p, cell in zip(profiles, rows[below], strict=True)]
-            if len(votes) > 1 and max(votes) <= 0 and sum(votes) <= -2 and all(rows[below][:2]):
+            needed = 1 if len(votes) == 1 and profiles[0].is_prose and below == 1 else 2
+            is_named = all(rows[below][:2]) and (
+                len(votes) > 1 or (needed == 1 and " " not in rows[below][0])
+            )
+            if is_named and max(votes) <= 0 and -sum(votes) >= needed:
                 return below
     return position
 
@@ -114,12 +122,16 @@ def _is_numbered(row: list[str], profiles: list[_Profile]) -> bool:
     numeric = [(cell, p) for cell, p in zip(row, profiles, strict=True) if p.is_numeric and cell]
     if len(numeric) < 2 or not all(cell.isdecimal() for cell, _ in numeric):
         return False
-    steps = {int(after) - int(before) for (before, _), (after, _) in pairwise(numeric)}
+    numbers = [int(cell) for cell, _ in numeric]
+    steps = {after - before for before, after in pairwise(numbers)}
+    if len(steps) > 1 or min(steps) <= 0:
+        return False
     over_decimals = all(not all(map(str.isdecimal, p.values)) for _, p in numeric)
-    if len(numeric) == 2:
-        return steps == {1} and over_decimals
-    is_unlike = over_decimals or any(cell not in p.values for cell, p in numeric)
-    return len(steps) == 1 and min(steps) > 0 and is_unlike and (over_decimals or steps == {1})
+    is_counted = steps == {1} and numbers[0] == 0
+    are_years = numbers[0] >= 1900 and numbers[-1] <= 2100
+    is_long = len(numbers) >= (4 if is_counted else 6)
+    is_unlike = not any(cell in p.values for cell, p in numeric)
+    return is_long or ((is_counted or are_years) and is_unlike and (over_decimals or are_years))
 
 
 def _is_second_header(upper: list[str], lower: list[str], body: list[list[str]]) -> bool:
