@@ -10,7 +10,18 @@ from typing import Annotated
 import typer
 
 import activecc
-from activecc.cli import assign, audit, cluster, compare, export, label, prune, replicate, simulate
+from activecc.cli import (
+    assign,
+    audit,
+    benchmark,
+    cluster,
+    compare,
+    export,
+    label,
+    prune,
+    replicate,
+    simulate,
+)
 from activecc.cli.console import print_error, showing_progress, showing_warnings
 from activecc.cli.groups import flatten_groups
 from activecc.errors import ActiveCCError
@@ -38,6 +49,7 @@ COMMANDS: list[Callable[..., None]] = [
 ]
 for command in COMMANDS:
     app.command()(flatten_groups(command))
+app.add_typer(benchmark.app, name="benchmark")
 
 
 def _print_version(wanted: bool) -> None:

@@ -61,14 +61,14 @@ class Dissimilarity:
             return self._euclidean(a, b)
         if self.metric == "precomputed":
             distances = (self.X[np.ix_(a, b)] + self.X[np.ix_(b, a)].T.astype(float)) / 2
-        elif callable(self.metric):
-            distances = self.paired(np.repeat(a, len(b)), np.tile(b, len(a))).reshape(len(a), -1)
         else:
-            distances = self._by_name(self._rows(a), self._rows(b))
-        if self.metric in ("cosine", "correlation"):
-            distances[distances < 1e-12] = 0  # rounding would give identical rows a direction
+            distances = self._across(self._rows(a), self._rows(b))
         distances[a[:, None] == b] = 0
         return self._checked(distances)
+
+    def from_new(self, rows: Matrix) -> Array:
+        """The distance from each of some new rows to every row."""
+        return self._checked(self._across(rows, self.X))
 
     def paired(self, a: Array, b: Array) -> Array:
         """The distance from each row of `a` to the row of `b` in the same place."""
@@ -102,7 +102,10 @@ class Dissimilarity:
         squares[i, j] = self.paired(a[i], b[j]) ** 2
         return np.sqrt(squares, out=squares)
 
-    def _by_name(self, A: Matrix, B: Matrix) -> Array:
+    def _across(self, A: Matrix, B: Matrix) -> Array:
+        if callable(self.metric):
+            A, B = dense(A), dense(B)
+            return (cdist(A, B, self.metric) + cdist(B, A, self.metric).T) / 2
         if self.metric in _SKLEARN_METRICS:
             return pairwise_distances(A, B, metric=self.metric)
         try:

@@ -16,7 +16,8 @@ SHORTLIST = 48
 UNDER_WAY = 2.0  # a row that has had a "different" is cheaper to finish than a fresh one
 CHECK = 1.0
 TWIN = 0.0
-HUNG = 0.0
+HUNG = 0.5
+PROXY = 1.0
 BASE = 0.0
 SELF = 1.0
 COST = 0.0
@@ -89,14 +90,28 @@ class Offers:
         rows = rows[self._subjects[rows]]
         pull = graph.pull(rows) ** 2
         # Rows about an answered one look sure only because of it, so they count for a check too.
-        reach = pull @ self._misplaced + HUNG * pull.sum(axis=1) * self._placed[rows] + BASE * pull.sum(axis=1)
+        reach = (
+            pull @ self._misplaced
+            + HUNG * pull.sum(axis=1) * self._placed[rows]
+            + BASE * pull.sum(axis=1)
+        )
         reach = (reach + SELF) * self._haste[rows]
         wishes = np.argsort(-self._beliefs[rows], axis=1)[:, :3].tolist()
         anchors = {group: self._anchors(group) for group in set(np.ravel(wishes).tolist())}
-        for row, groups, far in zip(rows.tolist(), wishes, reach.tolist(), strict=True):
-            unsure = float(self._unsure[row])
+        pull[:, answered] = 0
+        pull[:, ~self._subjects] = 0
+        for n, (row, groups) in enumerate(zip(rows.tolist(), wishes, strict=True)):
+            unsure, far = float(self._unsure[row]), float(reach[n])
             options = ((g, a) for g in groups for a in anchors[g] if self._usable(row, a, unsure))
-            for group, anchor in islice(options, 1):
+            group, anchor = next(options, (None, row))
+            if group != groups[0] and self._placed[row] and PROXY and pull[n].any():
+                # With no second member to check it against, its closest neighbour stands in.
+                stand_in = int(pull[n].argmax())
+                for other in anchors[groups[0]]:
+                    if other != row and self._usable(stand_in, other, unsure):
+                        yield Offer(stand_in, other, 1 - unsure, far * PROXY)
+                        break
+            if group is not None:
                 chance = float(self._beliefs[row, group])
                 # A "different" from the second-best group says little about the best.
                 worth = 1 if group == groups[0] else min(1, chance / (1 - chance + 1e-9))

@@ -91,9 +91,12 @@ class Selector:
         learner, view = self._learner, self._view
         askable = np.isin(learner.rows, view.rows)
         subjects = askable & ~np.isin(learner.rows, learner.outside_core)
-        offers = Offers(learner.grouping, self._labels, subjects, askable, self._usable)
+        answered = np.bincount(learner.grouping.answers.pairs.ravel(), minlength=len(askable))
+        anchors = askable & (self._shrugs < 2 * answered + 2)  # not one that nobody can judge
+        offers = Offers(learner.grouping, self._labels, subjects, anchors, self._usable)
         made = chain(offers.of_rows(max(SHORTLIST, count), view.rng), offers.of_twins())
-        unique = {frozenset((offer.subject, offer.anchor)): offer for offer in made}
+        ordered = sorted(made, key=lambda offer: offer.reach)  # of two alike, the last stays
+        unique = {frozenset((offer.subject, offer.anchor)): offer for offer in ordered}
         return sorted(self._score(list(unique.values())), key=lambda entry: -entry[0].score)
 
     def _score(self, offers: list[Offer]) -> list[tuple[Question, Offer]]:

@@ -19,8 +19,7 @@ NAMES = ["COPKMeans", "PCKMeans", "MKMeans", "MPCKMeans", "CommitteeClustering"]
 def test_passes_check_estimator(name, options):
     results = check_estimator(getattr(activecc, name)(**options), on_fail=None, on_skip=None)
     failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
-    # The two sparse checks take whatever has predict_proba for a classifier, and crash on its tags.
-    assert {n: e for n, e in failed.items() if "'multi_class'" not in str(e.__cause__)} == {}
+    assert failed == {}
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -5,13 +5,15 @@ from __future__ import annotations
 import warnings
 from typing import Any, Self
 
+from scipy import sparse
+
 from activecc._arrays import Array, Matrix, Seed, as_generator, check_features, check_n_clusters
 from activecc.cluster.base import Clusterer
 from activecc.cluster.committee.learner import Learner
 from activecc.cluster.committee.noise import check_error_rate
 from activecc.constraints import ConstraintSet
 from activecc.constraints.constraint_set import Pairs, gather_constraints
-from activecc.errors import ActiveCCWarning
+from activecc.errors import ActiveCCWarning, InputError
 from activecc.measures.dissimilarity import Metric
 
 
@@ -82,7 +84,10 @@ class CommitteeClustering(Clusterer):
         return self._partition.predict(features)
 
     def predict_proba(self, X: Matrix) -> Array:
-        """Each new row's probability for each cluster."""
+        """Each new row's probability for each cluster. Unlike `predict`, it needs dense rows."""
+        # scikit-learn's checks hold a predict_proba that takes sparse rows to a classifier's rules.
+        if sparse.issparse(X):
+            raise InputError("predict_proba takes no sparse rows. Pass X.toarray(), in blocks.")
         features = self._check_new(X)
         return self._partition.predict_proba(features)
 

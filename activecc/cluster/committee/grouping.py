@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from copy import copy
+
 import numpy as np
 
 from activecc._arrays import Array
 from activecc.cluster.committee.beliefs import Answers, Posterior, softmax
 from activecc.cluster.committee.experts import Experts
-from activecc.cluster.committee.noise import Noise, chance_wrong, estimate_noise
+from activecc.cluster.committee.noise import Noise, chance_wrong, estimate_noise, log_likelihoods
 from activecc.cluster.committee.twins import twin_log_odds
 from activecc.constraints.consistent import needs_more_than, without_conflicts
 
@@ -17,6 +19,8 @@ RIVAL = 0.6  # an unseen group, as a rival of the likeliest one, against an aver
 HINT = 0.05  # what is left of the belief in a new group once the given number is reached
 BIRTH = 0.7
 MERGE = 0.4  # log odds
+SURPRISE = 0.7
+SPLIT_COST = 2.0
 MOST_ROUNDS = 25
 SHAPE = 0.8
 FADE = 15
@@ -113,7 +117,10 @@ class Grouping:
         said = self.beliefs[rows, :-1] / self.prior[rows, :-1]
         free = ~np.isin(rows, self.pins)
         said, own = said[free], logs[rows[free]]
-        fits = [np.log(np.einsum("ij,ij->i", softmax(p * own), said) + 1e-30).sum() + CALP * np.log(p) for p in POWERS]
+        fits = [
+            np.log(np.einsum("ij,ij->i", softmax(p * own), said) + 1e-30).sum() + CALP * np.log(p)
+            for p in POWERS
+        ]
         return softmax(POWERS[int(np.argmax(fits))] * logs)
 
     def update(self, answers: Answers) -> None:
@@ -123,13 +130,36 @@ class Grouping:
             self.noise = estimate_noise(answers, None, self._stated_rate)
         self.propagate()
         self.settle()
+        if self.noise.evident and not answers.same[-1] and self.support[-1] < SURPRISE:
+            self._try_split(answers.pairs[-1])
+
+    def _try_split(self, refused: Array) -> None:
+        """A doubted "different" may be the sign of two groups that a false "same" has joined."""
+        free = [row for row in refused.tolist() if row not in self.pins]
+        if not free or len(self.pins) >= (self.n_clusters or np.inf):
+            return
+        rival = copy(self)
+        rival._open_group(min(free, key=lambda row: (self.answers.pairs == row).sum()))
+        for _ in range(3):
+            rival.consult(quick=False, cold=False)
+            rival.propagate()
+        if rival.fit() > self.fit() + SPLIT_COST:
+            rival._weigh_twins()
+            vars(self).update(vars(rival))
+
+    def fit(self) -> float:
+        """How well the groups predict each answer from the others, less a nat for each pin."""
+        return float(log_likelihoods(self.support).max()) - max(
+            len(self.pins), self.n_clusters or 0
+        )
 
     def settle(
         self, least_rounds: int = 1, sweeps: int = 4, quick: bool = False, cold: bool = False
     ) -> None:
         """Alternate between the experts and the answers, opening and merging groups on the way."""
         for done in range(1, MOST_ROUNDS + 1):
-            self._open_group()
+            if (row := self._founder()) is not None:
+                self._open_group(row)
             self.consult(quick, cold)
             self.propagate(sweeps)
             self._judge_noise(cold)
@@ -173,9 +203,7 @@ class Grouping:
             kept = without_conflicts(answers.pairs, answers.same, doubt, doubt <= 0.5)
         return needs_more_than(k, answers.pairs[kept], answers.same[kept])
 
-    def _open_group(self) -> None:
-        if (row := self._founder()) is None:
-            return
+    def _open_group(self, row: int) -> None:
         self.pins = [*self.pins, row]
         self.beliefs = np.insert(self.beliefs, -1, 0, axis=1)
         self.prior = np.insert(self.prior, -1, self.prior[:, -1], axis=1)

@@ -183,7 +183,9 @@ class Learner:
         broken = kept & (np.equal(*labels[answers.ends].T) != answers.same)
         broken &= np.isfinite(answers.weights) & noise.evident
         # Where answers are known to err, an odd ring of them is no reason for another cluster.
-        if broken.any() and needs_more_than(len(grouping.pins), answers.pairs[kept], answers.same[kept]):
+        if broken.any() and needs_more_than(
+            len(grouping.pins), answers.pairs[kept], answers.same[kept]
+        ):
             kept = kept & ~broken
         return Verdict(answers, posterior, noise, doubt, kept)
 
@@ -228,9 +230,7 @@ class Learner:
         chances = with_unseen(grouping, _among_groups(grouping.beliefs))
         beliefs = _among_groups(verdict.posterior.beliefs)
         k = self.n_clusters or (beliefs.shape[1] if verdict.noise.evident else None)
-        labels, confidence = honour(
-            beliefs, answers.ends[kept], answers.same[kept], k
-        )
+        labels, confidence = honour(beliefs, answers.ends[kept], answers.same[kept], k)
         # Clusters that the constraints force come after those of unanswered regions.
         labels[labels >= beliefs.shape[1]] += chances.shape[1] - beliefs.shape[1]
         chances = np.pad(chances, ((0, 0), (0, max(0, labels.max() + 1 - chances.shape[1]))))

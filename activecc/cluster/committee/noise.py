@@ -58,7 +58,10 @@ def estimate_noise(
     if support is not None:
         likelihood = log_likelihoods(support)
         # Where classes overlap, a surprising answer is no sign of a mistake.
-        clear = all(np.mean(np.abs(support[answers.same == s] - 0.5) > 0.35) > CLEAR for s in set(answers.same))
+        clear = all(
+            np.mean(np.abs(support[answers.same == s] - 0.5) > 0.35) > CLEAR
+            for s in set(answers.same)
+        )
         if evident or (clear and likelihood.max() - likelihood[0] > _PROOF):
             return Noise(float(softmax((_log_prior() + likelihood)[1:]) @ RATES[1:]), True)
     passed = _CYCLE * answers.n_cycles * np.log(1 - RATES) * (not evident)

@@ -29,7 +29,7 @@ class Space:
                 "Pass the features, with a metric's name or a function of two rows."
             )
         self.metric = metric
-        self._landmarks: Array | None = None
+        self._landmarks: Dissimilarity | None = None
         self._axes: Array | None = None
         self._columns: Array | None = None
         if metric not in ("euclidean", "l2", "cosine"):
@@ -51,8 +51,8 @@ class Space:
 
     def _fit_landmarks(self, sample: Matrix, seed: int) -> None:
         chosen = np.random.default_rng(seed).permutation(sample.shape[0])[:_LANDMARKS]
-        self._landmarks = dense(sample[chosen])
-        squared = self._raw(self._landmarks)
+        self._landmarks = Dissimilarity(dense(sample[chosen]), self.metric)
+        squared = self._raw(self._landmarks.X)
         squared -= squared.mean(axis=0)
         spread, axes = np.linalg.eigh(-0.5 * (squared - squared.mean(axis=1, keepdims=True)))
         count = np.clip((spread > 1e-3 * spread[-1]).sum(), 1, MAX_COORDINATES)
@@ -60,9 +60,7 @@ class Space:
 
     def _raw(self, X: Matrix) -> Matrix:
         if self._landmarks is not None:
-            both = np.vstack([self._landmarks, dense(X)])
-            landmarks, rows = np.split(np.arange(len(both)), [len(self._landmarks)])
-            return Dissimilarity(both, self.metric).between(rows, landmarks) ** 2
+            return self._landmarks.from_new(dense(X)) ** 2
         if self.metric == "cosine":
             X = normalize(X)
         return dense(X) if self._columns is None else X[:, self._columns]
@@ -77,7 +75,7 @@ class Space:
     def width(self, X: Matrix) -> int:
         """How many numbers `transform` holds for a row of `X` while it works."""
         if self._landmarks is not None:
-            return X.shape[1] + len(self._landmarks)
+            return X.shape[1] + self._landmarks.n_rows
         return MAX_COORDINATES if sparse.issparse(X) else X.shape[1]
 
     def transform(self, X: Matrix) -> Array:

@@ -18,7 +18,6 @@ from activecc.cluster.committee import kernels
 from activecc.cluster.committee.beliefs import Answers, softmax
 from activecc.cluster.committee.experts import Experts
 from activecc.cluster.committee.grouping import Grouping
-from activecc.cluster.committee.noise import log_likelihoods
 from activecc.constraints.consistent import components, sift
 
 COUNTS = (2, 3, 4, 6, 9, 13, 20, 30)  # merges and births find the numbers in between
@@ -108,11 +107,11 @@ class Search:
         if foreign and len(answers) >= _ENOUGH_TO_SEARCH:
             self._shake(np.random.default_rng(shapes.seed))
         best = self._refine()
-        self._opinions.append((_fit(best) - self._found[0][1], best.posterior.p_same))
+        self._opinions.append((best.fit() - self._found[0][1], best.posterior.p_same))
         return best
 
     def _best(self) -> tuple[Grouping, float]:
-        return max(self._found, key=lambda entry: _fit(entry[0]) - entry[1])
+        return max(self._found, key=lambda entry: entry[0].fit() - entry[1])
 
     def _refine(self) -> Grouping:
         self._found = [self._best()]
@@ -136,7 +135,7 @@ class Search:
         # Each merge is a choice made to suit the answers, and flatters the fit.
         merges = max(0, before - len(grouping.pins))
         self._found.append((grouping, cost + MERGE_COST * merges * np.log(len(grouping.pins))))
-        self._opinions.append((_fit(grouping) - self._found[-1][1], grouping.posterior.p_same))
+        self._opinions.append((grouping.fit() - self._found[-1][1], grouping.posterior.p_same))
         self._found = [self._best()]
 
     def _shake(self, rng: np.random.Generator) -> None:
@@ -166,12 +165,6 @@ def _k_means(points: Array, k: int, n_init: int, seed: int) -> Array:
         warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct rows than k
         labels = KMeans(min(k, len(points)), n_init=n_init, random_state=seed).fit_predict(points)
     return np.unique(labels, return_inverse=True)[1]
-
-
-def _fit(grouping: Grouping) -> float:
-    """How well a grouping predicts each answer from the others, less a nat for each pin."""
-    pins = max(len(grouping.pins), grouping.n_clusters or 0)
-    return float(log_likelihoods(grouping.support).max()) - pins
 
 
 def _spelled_out(answers: Answers, k: int | None) -> list[int]:

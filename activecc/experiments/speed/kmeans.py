@@ -11,14 +11,13 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 from sklearn.preprocessing import minmax_scale
 
 from activecc.cluster import COPKMeans, MPCKMeans, PCKMeans
-from activecc.errors import InputError
-from activecc.experiments.sampling import class_codes, random_constraints
+from activecc.experiments.sampling import random_constraints
+from activecc.experiments.tables import read_labelled
 
 # Blobs that lie apart let distance bounds skip most rows; overlapping ones are the hard case.
 SPREADS = {"blobs": 1.0, "overlapping": 15.0}
@@ -85,7 +84,7 @@ def time_against_peer(
     if table is None:
         X, y = make_blobs(2_310, 19, centers=7, cluster_std=8.0, random_state=seed)
     else:
-        X, y = _read(table)
+        X, y = read_labelled(table)
     X, k = minmax_scale(X), int(y.max()) + 1
     ours, theirs = [], []
     for repeat in range(seed, seed + repeats):
@@ -95,16 +94,6 @@ def time_against_peer(
         ours.append(_timed(partial(PCKMeans(k, random_state=repeat).fit, X, **pairs))[0])
     data = "synthetic" if table is None else Path(table).stem
     return Timing("PCKMeans", data, float(np.median(ours)), float(np.median(theirs)))
-
-
-def _read(table: Path) -> tuple[Any, Any]:
-    try:
-        frame = pd.read_csv(table)
-        return frame.iloc[:, :-1].to_numpy(float), class_codes(frame.iloc[:, -1])
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"{table} must be a CSV file of numbers whose last column is the class: {error}"
-        ) from error
 
 
 def _timed(fit: Callable[[], Any]) -> tuple[float, Any]:

@@ -1,0 +1,119 @@
+"""What the answers buy: under bad oracles, without each part, and how honest the estimates are."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics import adjusted_rand_score, confusion_matrix, rand_score
+
+from activecc._arrays import Array
+from activecc.cluster.committee import experts
+from activecc.cluster.registry import CLUSTERERS
+from activecc.errors import ActiveCCWarning
+from activecc.experiments.sampling import random_constraints
+from activecc.experiments.workers import run_all
+from activecc.oracles import LabelOracle
+from activecc.selection.strategies import Product
+from activecc.session import Session
+
+Tables = dict[str, tuple[Array, Array]]
+
+
+@dataclass(frozen=True)
+class Condition:
+    session: dict[str, Any] = field(default_factory=dict)
+    oracle: dict[str, Any] = field(default_factory=dict)
+    tell_k: bool = False
+    without_expert: str | None = None
+
+
+_FACTORS = ("informativeness", "reach", "coherence")
+CONDITIONS = {
+    "default": Condition(),
+    "k-given": Condition(tell_k=True),
+    "tenth-wrong": Condition(oracle={"noise": 0.1}),
+    "fifth-wrong": Condition(oracle={"noise": 0.2}),
+    "tenth-borderline": Condition(oracle={"noise": 0.1, "mistakes": "borderline"}),
+    "fifth-dont-know": Condition(oracle={"dont_know": 0.2}),
+    "pckmeans": Condition({"clusterer": "pckmeans"}, tell_k=True),
+    "pckmeans-random": Condition({"clusterer": "pckmeans", "strategy": "random"}, tell_k=True),
+    **{
+        f"no-{factor}": Condition({"strategy": Product(*(f for f in _FACTORS if f != factor))})
+        for factor in _FACTORS
+    },
+    **{f"no-{name}": Condition(without_expert=name) for name in experts.EXPERTS},
+}
+
+
+def placed_right(y: Array, labels: Array) -> Array:
+    """Which rows are in their class's cluster, under the best one-to-one matching."""
+    counts = confusion_matrix(y, labels, labels=np.arange(max(y.max(), labels.max()) + 1))
+    return linear_sum_assignment(counts, maximize=True)[1][y] == labels
+
+
+def _run(X: Array, y: Array, condition: Condition, budgets: list[int], seed: int) -> pd.DataFrame:
+    order = np.random.default_rng(seed).permutation(len(y))  # many files are sorted by class
+    X, y = X[order], y[order]
+    oracle = LabelOracle(y, X=X, random_state=seed, **condition.oracle)
+    seated = tuple(name for name in experts.EXPERTS if name != condition.without_expert)
+    rows, stop = [], {}
+    # Leaving an expert out is for this study alone, so it is no option of the clusterer.
+    with mock.patch.object(experts, "EXPERTS", seated), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ActiveCCWarning)
+        k = int(y.max()) + 1 if condition.tell_k else None
+        session = Session(X, k, random_state=seed, **condition.session)
+        for asked in range(1, max(budgets) + 1):
+            session.run(oracle, 1)
+            if not stop and session.advice().stop:
+                stop = {"stop_at": asked, "stop_ari": adjusted_rand_score(y, session.labels())}
+            if asked in budgets:
+                rows.append({"answers": asked} | _snapshot(session, y))
+    return pd.DataFrame(rows).assign(**({"stop_at": np.nan, "stop_ari": np.nan} | stop))
+
+
+def _snapshot(session: Session, y: Array) -> dict[str, float]:
+    labels, confidence = session.labels(), session.confidence()
+    right, near = placed_right(y, labels), np.abs(confidence - 0.9) <= 0.05
+    asked = np.unique(session.pruned.kept.pairs)
+    return {
+        "ari": adjusted_rand_score(y, labels),
+        "near_0.9": near.sum(),
+        "right_near_0.9": right[near].sum(),
+        "misplaced": 1 - right.mean(),
+        "expected_change": session.advice().expected_change,
+        "rows_placed": right[asked].sum(),
+        "classes_found": len(set(y[asked[right[asked]]])),
+    }
+
+
+def study(
+    tables: Tables, conditions: list[str], budgets: list[int], seeds: int, jobs: int
+) -> pd.DataFrame:
+    """One row for each condition, table, seed and budget."""
+    cells = [(c, name, seed) for c in conditions for name in tables for seed in range(seeds)]
+    tasks = [partial(_run, *tables[name], CONDITIONS[c], budgets, seed) for c, name, seed in cells]
+    found = dict(zip(cells, run_all(tasks, jobs, "Sessions"), strict=True))
+    return pd.concat(found, names=["condition", "data", "seed", None]).reset_index([0, 1, 2])
+
+
+def _harmed(X: Array, y: Array, name: str, seed: int) -> bool:
+    model = CLUSTERERS[name](int(y.max()) + 1, random_state=seed)
+    before = rand_score(y, model.fit(X).labels_)
+    after = rand_score(y, model.fit(X, constraints=random_constraints(y, 25, seed)).labels_)
+    return bool(after < before - 0.01)
+
+
+def harm(tables: Tables, sets: int, jobs: int) -> pd.DataFrame:
+    """How often 25 random true constraints cost each clusterer over one Rand point."""
+    cells = [(c, name, seed) for c in CLUSTERERS for name in tables for seed in range(sets)]
+    tasks = [partial(_harmed, *tables[name], c, seed) for c, name, seed in cells]
+    found = pd.DataFrame(cells, columns=["clusterer", "data", "seed"])
+    found["harmed"] = run_all(tasks, jobs, "Constraint sets")
+    return found.pivot_table("harmed", "clusterer", "data", sort=False)
