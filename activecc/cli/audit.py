@@ -12,7 +12,7 @@ from sklearn.metrics import silhouette_score
 
 from activecc._arrays import Array, Matrix, check_n_clusters
 from activecc._progress import progress
-from activecc._text import count, shorten
+from activecc._text import count, printable, shorten
 from activecc.cli import options
 from activecc.cli.console import print_json, print_note, stdout
 from activecc.cli.frames import print_frame
@@ -154,7 +154,7 @@ def _findings(
 
 
 def _print_findings(audit: dict[str, Any]) -> None:
-    stdout.print(Text(shorten(audit["file"], 200), "bold"))
+    stdout.print(Text(printable(audit["file"]), "bold"))
     say(
         f"{count(audit['constraints'], 'constraint')}: {audit['must_links']:,} must-link, "
         f"{audit['cannot_links']:,} cannot-link. {count(audit['conflicts'], 'conflict')}. "

@@ -27,6 +27,12 @@ class Work:
     journal: Journal
     session: Session
 
+    def rebuilt(self) -> Session:
+        """The session as `export` and `assign` will find it, so that their cluster ids agree."""
+        journal = Journal.read(self.journal.path)
+        journal.attach(self.dataset.X, self.keys)
+        return Session(self.dataset.X, path=journal)
+
 
 def beside(data: str, ending: str) -> Path:
     """A file named after the data, in its folder."""

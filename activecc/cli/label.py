@@ -29,6 +29,7 @@ from activecc.cli.summary import describe_session, report, session_line, wrote
 from activecc.errors import InputError
 from activecc.labelling.desk import Desk, reviewed_pairs
 from activecc.labelling.results import write_clusters
+from activecc.session import Session
 from activecc.tables import TABLE_SUFFIXES, check_table_path
 from activecc.terminal import run_terminal
 from activecc.web.server import listen, serve
@@ -109,12 +110,13 @@ def label(
             _serve(_desk(work, review, bool(given)), listener, way, as_json)
         elif not (sheets or way.write_sheet):
             run_terminal(_desk(work, review, bool(given)), stderr if as_json else stdout)
+        final = work.rebuilt()
         if out is not None:
-            write_clusters(out, dataset.source, work.session)
-        elif work.session.answers:
-            out = _write_by_default(work, data)
-        result = describe_session(work.session, dataset.truth)
-        result |= {"advice": vars(work.session.advice()), "journal": str(journal)}
+            write_clusters(out, dataset.source, final)
+        elif final.answers:
+            out = _write_by_default(work, final, data)
+        result = describe_session(final, dataset.truth)
+        result |= {"advice": vars(final.advice()), "journal": str(journal)}
         result["out"] = out and str(out)
     resume = f"The answers are in {journal}. The same command resumes."
     advice = result["advice"]["message"]
@@ -135,7 +137,7 @@ def _check_files(
 
 
 def _desk(work: journals.Work, review: int | None, is_from_set: bool) -> Desk:
-    desk, events = Desk(work.dataset, work.session), work.journal.events
+    desk, events = Desk(work.dataset, work.session, work.rebuilt), work.journal.events
     if review is None and is_from_set:
         review = min(_USUAL_REVIEW - len(reviewed_pairs(events)), len(work.session.pruned.dropped))
     if review is not None and review > 0:
@@ -156,7 +158,7 @@ def _serve(desk: Desk, listener: socket.socket, way: WayFlags, as_json: bool) ->
     serve(desk, listener, way.host, announce)
 
 
-def _write_by_default(work: journals.Work, data: str) -> Path:
+def _write_by_default(work: journals.Work, final: Session, data: str) -> Path:
     """Write beside the data, over nothing but this journal's own last result, if it is unedited."""
     is_kept = Path(data).suffix.lower() in TABLE_SUFFIXES and Path(data).is_file()
     suffix = Path(data).suffix.lower() if is_kept else ".csv"
@@ -166,7 +168,7 @@ def _write_by_default(work: journals.Work, data: str) -> Path:
     paths = (base.with_name(f"{stem}.clusters{ending}{suffix}") for ending in endings)
     last = work.journal.source.get("result")
     path = next(p for p in paths if not p.exists() or (p.is_file() and _hash(p) == last))
-    write_clusters(path, work.dataset.source, work.session)
+    write_clusters(path, work.dataset.source, final)
     work.journal.amend(source={"result": _hash(path)})
     return path
 

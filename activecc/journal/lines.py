@@ -51,7 +51,9 @@ def read_lines(path: Path) -> Lines:
     for number, line in enumerate(content.splitlines(keepends=True), 1):
         if text := line.removeprefix(codecs.BOM_UTF8).strip():
             record = _parse(text)
-            is_torn = record is None and not content[size + len(line) :].strip()
+            # A line that was finished and then spoilt may hold an answer, so it is not dropped.
+            is_finished = line.endswith(b"\n") and text.endswith(b"}") and b"\0" not in text
+            is_torn = record is None and not (is_finished or content[size + len(line) :].strip())
             if is_torn and (records or _HEADER_START.startswith(text[: len(_HEADER_START)])):
                 return Lines(records, size, torn=True)
             if not records and FORMAT_KEY not in (record or {}):

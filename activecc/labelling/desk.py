@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -40,11 +40,12 @@ class Desk:
 
     Attributes
     ----------
+    final : gives the session from which results are written
     version : rises with each action, so that an action on an outdated view can be refused
     """
 
-    def __init__(self, dataset: Dataset, session: Session) -> None:
-        self.dataset, self.session = dataset, session
+    def __init__(self, dataset: Dataset, session: Session, final: Callable[[], Session]) -> None:
+        self.dataset, self.session, self.final = dataset, session, final
         self.compare = Comparer(dataset)
         self.sample = sample_rows(len(dataset))
         self.version = 0

@@ -129,7 +129,7 @@ def _is_numbered(row: list[str], profiles: list[_Profile]) -> bool:
     over_decimals = all(not all(map(str.isdecimal, p.values)) for _, p in numeric)
     is_counted = steps == {1} and numbers[0] == 0
     are_years = numbers[0] >= 1900 and numbers[-1] <= 2100
-    is_long = len(numbers) >= (4 if is_counted else 6)
+    is_long = len(numbers) >= (4 if is_counted else 6) or (is_counted and not row[0])
     is_unlike = not any(cell in p.values for cell, p in numeric)
     return is_long or ((is_counted or are_years) and is_unlike and (over_decimals or are_years))
 

@@ -95,7 +95,7 @@ def build_app(
             if name == "constraints.csv":
                 write_constraints(desk.session.constraints, path, ids=desk.dataset.ids)
             else:
-                write_clusters(path, desk.dataset.source, desk.session)
+                write_clusters(path, desk.dataset.source, desk.final())
         return FileResponse(path, filename=name, background=BackgroundTask(folder.cleanup))
 
     @app.post("/api/finish")

@@ -65,6 +65,11 @@ def test_prune_options(cli):
     assert len(kept) == 10 and FALSE[0] in kept and not kept.conflicts()
 
 
+def test_a_threshold_of_zero_trusts_nothing(cli):
+    assert cli(f"prune {DATA} -c good.txt -o kept.txt --threshold 0 --json").json["kept"] == 0
+    assert len(read_constraints("kept.txt")) == 0
+
+
 def test_rows_counted_from_one_are_noticed_and_kept_so(cli):
     Path("one.txt").write_text("1 4 1\n2 45 -1\n")
     assert "--one-based" in cli(f"prune {DATA} -c one.txt -o kept.txt", status=2).err

@@ -28,6 +28,19 @@ def test_answers_from_a_pipe_are_kept_and_resumed(cli):
     assert list(said(cli)["relation"]) == ["cannot-link", "must-link", "cannot-link"]
 
 
+def test_export_gives_the_very_clusters_that_label_wrote(cli):
+    cli("label wine -o labelled.csv", keys="nnynyynnnyn\n")
+    cli("export wine.journal.jsonl -o exported.csv -c said.txt --kept")
+    assert Path("exported.csv").read_text() == Path("labelled.csv").read_text()
+
+
+def test_running_out_of_pairs(cli):
+    Path("two.txt").write_text("an apple\na pear\n")
+    result = cli("label two.txt --json", keys="n\ny\n")
+    assert "Nothing is left to ask" in result.err
+    assert (result.json["questions"], result.json["clusters"]) == (1, 2)
+
+
 def test_the_default_output_replaces_only_its_own_unedited_self(cli):
     cli(LABEL, keys="n\n")
     assert cli(LABEL + " --json", keys="n\n").json["out"] == "shop.clusters.csv"

@@ -93,6 +93,7 @@ def test_changed_data_is_refused(path, changed):
         ('"activecc_journal": 1', '"activecc_journal": 2', "newer activecc"),
         ('{"activecc_journal": 1,', "name,size\n", "not an activecc journal"),
         ('"event": "undo"', '"event": undo', "line 4 is damaged"),
+        ('"event": "name"', '"event": name', "line 8 is damaged"),
         ("[2, 3]", "[2, 6]", "line 3 is damaged"),
     ],
 )

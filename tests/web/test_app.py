@@ -13,7 +13,8 @@ from activecc.labelling.desk import Desk
 def desk(shop):
     options = DataOptions(truth="kind", id_column="sku")
     dataset = Dataset(open_source(str(shop), options), options)
-    return Desk(dataset, Session(dataset.X, random_state=0))
+    session = Session(dataset.X, random_state=0)
+    return Desk(dataset, session, lambda: session)
 
 
 @pytest.fixture

@@ -37,7 +37,7 @@ export function drawPanels(overview, page) {
 function group(cluster, isExact, context) {
   const input = make("input", {
     id: `name-${cluster.id}`, defaultValue: cluster.name, maxLength: 200,
-    placeholder: `Name group ${cluster.id}`, ariaLabel: `Name of group ${cluster.id}`,
+    placeholder: "Name this group", ariaLabel: `Name of group ${cluster.id}`,
     onchange: () => {
       input.defaultValue = input.value;
       context.name({ cluster: cluster.id, row: cluster.typical[0].row, name: input.value });
