@@ -25,7 +25,8 @@ from activecc.data.options import DataOptions
 from activecc.tables import Column
 from activecc.tables.cells import tidy
 
-_DIMENSIONS = 100
+# With few texts, the later dimensions describe single texts and blur the topics.
+_FEWEST_DIMENSIONS, _MOST_DIMENSIONS, _TEXTS_PER_DIMENSION = 10, 100, 20
 _MOST_TERMS = 50_000
 _MOST_CHARACTERS = 4_000
 # The vocabulary and the SVD come from a sample, so their memory does not grow with the file.
@@ -58,11 +59,12 @@ class WordVectors:
         self._axes = np.empty((0, 0), np.float32)
         if parts:
             weights = sparse.hstack(parts, "csr")
-            rank = min(_DIMENSIONS, *weights.shape)
+            wanted = max(_FEWEST_DIMENSIONS, len(sample) // _TEXTS_PER_DIMENSION)
+            rank = min(wanted, _MOST_DIMENSIONS, *weights.shape)
             self._axes = np.ascontiguousarray(randomized_svd(weights, rank, random_state=0)[2].T)
 
     def encode(self, texts: Sequence[str]) -> Array:
-        check_limit(len(texts) * _DIMENSIONS, MAX_FEATURE_CELLS, "features", "Use fewer rows.")
+        check_limit(len(texts) * _MOST_DIMENSIONS, MAX_FEATURE_CELLS, "features", "Use fewer rows.")
         vectors = np.zeros((len(texts), self._axes.shape[1]), np.float32)
         with progress("Weighing the words", len(texts)) as reached:
             for block in blocks(len(texts) if self._vectorizers else 0, 1, 2000):

@@ -36,7 +36,7 @@ def column(tmp_path):
         ("digits", (1797, 64), 10),
         ("glass", (214, 9), 6),
         ("ionosphere", (351, 34), 2),
-        ("banking10", (400, 100), 10),
+        ("banking10", (400, 20), 10),
     ],
 )
 def test_bundled_sets(name, shape, classes):
