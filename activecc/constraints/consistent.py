@@ -36,6 +36,21 @@ def group_graph(pairs: Array, must_link: Array) -> tuple[Array, Array, Array]:
     return rows, group, group[ends[~must_link]]
 
 
+class Relations:
+    """What the closure settles, built from arrays: the loop needs it anew for each question."""
+
+    def __init__(self, pairs: Array, must_link: Array) -> None:
+        rows, group, apart = group_graph(pairs, must_link)
+        self.group_of: dict[int, int] = dict(zip(rows.tolist(), group.tolist(), strict=True))
+        self._apart = set((apart.min(axis=1).astype(np.int64) << 32 | apart.max(axis=1)).tolist())
+
+    def settles(self, i: int, j: int) -> bool:
+        g, h = self.group_of.get(i), self.group_of.get(j)
+        if g is None or h is None:
+            return False
+        return g == h or (min(g, h) << 32 | max(g, h)) in self._apart
+
+
 def has_conflict(pairs: Array, must_link: Array) -> bool:
     apart = group_graph(pairs, must_link)[2]
     return bool((apart[:, 0] == apart[:, 1]).any())

@@ -20,7 +20,9 @@ HUNG = 0.5
 PROXY = 1.0
 BASE = 0.0
 SELF = 1.0
-COST = 0.0
+COST = 1.0
+CD = 2
+CHEAP = 2.0
 TYPICAL = 0.0
 WORTH_A_CHECK = 0.01  # the least doubt at which a settled pair is asked
 _TWINS = 4
@@ -58,10 +60,11 @@ class Offers:
         self._placed = np.isin(np.arange(len(best)), rows[attached])
         self._haste = np.ones(len(beliefs))
         self._haste[rows] = np.where(attached, CHECK, UNDER_WAY)
-        if COST:
-            so = -np.sort(-beliefs, 1)
-            k = so.shape[1]
-            self._haste /= (so @ np.arange(1, k + 1) + grouping.beliefs[:, -1] * k) ** COST
+        if beliefs.shape[1] > CHEAP:
+            # Among many groups, the most doubtful rows take the most questions to place.
+            ranked = np.sort(beliefs, axis=1)
+            cost = ranked @ np.arange(beliefs.shape[1], 0, -1) / ranked.sum(axis=1)
+            self._haste *= np.minimum(1, CHEAP / cost) ** (COST * (1 - grouping.discovery) ** CD)
         members = rows[attached] if len(rows) else grouping.rows
         members = members[anchors[members] & (self._unsure[members] < 0.5)]
         merit = -np.log(self._unsure[members] + 1e-3) + TYPICAL * np.log(
@@ -72,7 +75,7 @@ class Offers:
 
     def _anchors(self, group: int) -> list[int]:
         """A group's members, the surest first: a doubtful anchor would be a bridge for errors."""
-        return self._members[self._groups == group][:8].tolist()
+        return self._members[self._groups == group][:6].tolist()
 
     def of_rows(self, count: int, rng: np.random.Generator) -> Iterator[Offer]:
         graph = self._grouping.experts.graph

@@ -12,7 +12,7 @@ import numpy as np
 from activecc._arrays import Array, Pair
 from activecc.cluster.committee.beliefs import chance_same
 from activecc.cluster.committee.learner import Learner
-from activecc.constraints.closure import Closure
+from activecc.constraints.consistent import Relations
 from activecc.errors import InputError
 from activecc.measures.dissimilarity import Dissimilarity
 from activecc.measures.overlap import pair_coherence
@@ -21,7 +21,7 @@ from activecc.selection.question import Question
 from activecc.selection.strategies import Candidates, RandomPairs, Strategy
 from activecc.selection.view import Proposer, View
 
-_COHERENCE_SAMPLE = 100  # the latest constraints of each type
+_COHERENCE_SAMPLE = 64  # the latest constraints of each type
 SHRUG = 0.3  # what a row's reach is worth after each don't-know about it
 
 
@@ -38,7 +38,7 @@ class Selector:
         strategy: Strategy | Proposer,
         view: View,
         labels: Array,
-        closure: Closure,
+        closure: Relations,
         asked: set[Pair],
         shrugs: Array,
     ) -> None:
@@ -120,7 +120,7 @@ class Selector:
         i, j = sorted((int(self._learner.rows[a]), int(self._learner.rows[b])))
         if i == j or (i, j) in self._asked:
             return False
-        if self._closure.relation(i, j) is None:
+        if not self._closure.settles(i, j):
             return True
         return doubt >= WORTH_A_CHECK and self._learner.error_rate != 0
 
@@ -136,7 +136,7 @@ class Selector:
     def _questions(self, c: Candidates, scores: Array) -> list[Question]:
         columns = (c.i, c.j, c.informativeness, c.coherence, c.reach, c.p_same, scores)
         return [
-            Question(*values, self._closure.relation(*values[:2]) is not None)  # type: ignore[call-arg]
+            Question(*values, self._closure.settles(*values[:2]))  # type: ignore[call-arg]
             for values in zip(*(column.tolist() for column in columns), strict=True)
         ]
 
@@ -184,7 +184,7 @@ def expected_coherence(learner: Learner, view: View, pairs: Array, p_same: Array
 class _Forest:
     """Admits a question to a batch only if no answers to the others could settle it."""
 
-    def __init__(self, closure: Closure, pins: list[int]) -> None:
+    def __init__(self, closure: Relations, pins: list[int]) -> None:
         self._group_of = closure.group_of
         self._known = {self._node(pin) for pin in pins}
         self._trees = nx.utils.UnionFind()

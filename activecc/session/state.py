@@ -16,7 +16,7 @@ from activecc.cluster.committee.partition import Partition
 from activecc.cluster.plugin import PlugIn, PlugInPartition
 from activecc.cluster.registry import make_clusterer
 from activecc.constraints import ConstraintSet
-from activecc.constraints.consistent import needs_more_than
+from activecc.constraints.consistent import Relations, needs_more_than
 from activecc.errors import ActiveCCWarning
 from activecc.events import Ledger
 from activecc.pruning import PruneResult
@@ -58,13 +58,15 @@ class State:
         return learner
 
     @cached_property
+    def kept(self) -> ConstraintSet:
+        kept = self.stated[self.learner.kept]
+        self._warn_of_more_clusters(kept, len(self.learner.grouping.pins))
+        return kept
+
+    @cached_property
     def pruned(self) -> PruneResult:
-        engine, verdict = self._engine, self.learner.verdict
-        result = PruneResult(
-            engine.X, engine.settings.metric, self.stated, verdict.doubt, verdict.kept
-        )
-        self._warn_of_more_clusters(result.kept, len(self.learner.grouping.pins))
-        return result
+        X, metric, verdict = self._engine.X, self._engine.settings.metric, self.learner.verdict
+        return PruneResult(X, metric, self.stated, verdict.doubt, verdict.kept)
 
     def _warn_of_more_clusters(self, kept: ConstraintSet, found: int) -> None:
         engine, k = self._engine, self._engine.settings.n_clusters
@@ -84,7 +86,7 @@ class State:
 
     @cached_property
     def partition(self) -> Partition:
-        kept = self.pruned.kept
+        kept = self.kept
         if self._engine.plug_in is None:
             partition = self.learner.partition()
             self._warn_of_more_clusters(kept, partition.n_clusters)
@@ -93,7 +95,7 @@ class State:
 
     @cached_property
     def _plug_in_model(self) -> Any:
-        return self._fit_plug_in(self._engine.X, self.pruned.kept)
+        return self._fit_plug_in(self._engine.X, self.kept)
 
     @cached_property
     def ids(self) -> Array:
@@ -117,7 +119,7 @@ class State:
         if len(learner.rows) == learner.X.shape[0]:
             return np.asarray(self._plug_in_model.labels_)
         # A fit on all rows for each question would make the wait grow with the data.
-        kept = self.pruned.kept
+        kept = self.kept
         places = learner.locate(kept.pairs)
         inside = (places >= 0).all(axis=1)
         local = ConstraintSet.from_pairs(
@@ -127,15 +129,15 @@ class State:
 
     def selector(self) -> Selector:
         engine, learner, asked = self._engine, self.learner, self._ledger.asked
-        closure = self.stated._closure
+        closure = Relations(self.stated.pairs, self.stated.must_link)
 
         def is_open(i: int, j: int) -> bool:
-            return (min(i, j), max(i, j)) not in asked and closure.relation(i, j) is None
+            return (min(i, j), max(i, j)) not in asked and not closure.settles(i, j)
 
         view = View(
             engine.X,
             engine.settings.n_clusters,
-            self.pruned.kept,
+            self.kept,
             learner.askable_rows,
             lambda: self.placed[0],
             is_open,

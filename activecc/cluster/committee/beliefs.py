@@ -60,7 +60,7 @@ class Answers:
         """The must-link group of each answered row."""
         return components(len(self.rows), self.ends[self.same])
 
-    @property
+    @cached_property
     def contradictory(self) -> bool:
         return bool(np.equal(*self.linked[self.ends[~self.same]].T).any())
 

@@ -16,6 +16,8 @@ SHARPNESS = 4.0
 GAUSSIAN_TEMPER = 0.5  # columns are never as independent as a Gaussian takes them to be
 GAUSSIAN_COLUMNS = 40
 RELEARN_GROWTH = 1.4
+CLIP = 1
+GEO = 0.5
 GUESSES = 4.0  # all guessed rows together weigh this many times the answered ones
 STRICTNESS = 0.25  # how fast a loss on answered rows costs an expert its say
 UNEVEN = 4.0  # the widest column against the median, past which even scales are tried as well
@@ -81,7 +83,15 @@ class Experts:
         self.graph.train_on(rows)
         # Past some tens of rows the loss counts by its square root, so that no expert is silenced.
         pace = STRICTNESS * min(1, np.sqrt(30 / max(1, judged.sum())))
-        return np.tensordot(softmax(-pace * losses(votes)).astype(np.float32), votes, 1)
+        loss = losses(votes)
+        if "gaussians" in EXPERTS and len(votes) > 1 and CLIP:
+            # An answer sways the guesses that the Gaussians are fitted to, which flatters them.
+            loss[-1] = max(loss[-1], loss[:-1].min())
+        say = softmax(-pace * loss).astype(np.float32)
+        mean = np.tensordot(say, votes, 1)
+        if not GEO:
+            return mean
+        return (1 - GEO) * mean + GEO * softmax(np.tensordot(say, np.log(np.array(votes) + 1e-3 / targets.shape[1]), 1))
 
     def _weights(self, votes: list[Array], rows: Array, targets: Array) -> Array:
         """Each row's weight in each group: answered rows in full, the others as guessed."""

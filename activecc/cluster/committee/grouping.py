@@ -25,7 +25,6 @@ MOST_ROUNDS = 25
 SHAPE = 0.8
 FADE = 15
 POWERS = (1.0, 0.7, 0.5, 0.35, 0.2, 0.1)
-CALP = 2.0
 
 
 class Grouping:
@@ -118,7 +117,7 @@ class Grouping:
         free = ~np.isin(rows, self.pins)
         said, own = said[free], logs[rows[free]]
         fits = [
-            np.log(np.einsum("ij,ij->i", softmax(p * own), said) + 1e-30).sum() + CALP * np.log(p)
+            np.log(np.einsum("ij,ij->i", softmax(p * own), said) + 1e-30).sum() + 2 * np.log(p)
             for p in POWERS
         ]
         return softmax(POWERS[int(np.argmax(fits))] * logs)
@@ -168,7 +167,7 @@ class Grouping:
                 break
             if self._merge_twins(cold):
                 self.propagate(sweeps)
-            elif done >= least_rounds and self._founder() is None:
+            elif done >= least_rounds and ((row is None and not cold) or self._founder() is None):
                 break
         self._elect_pins()
 

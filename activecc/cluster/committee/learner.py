@@ -154,6 +154,12 @@ class Learner:
         return self._all.pairs[~self._core].ravel()
 
     @property
+    def kept(self) -> Array:
+        """The verdict's mask, without working it out while all answers are honoured."""
+        trusted = self._core.all() and not self.grouping.noise.evident
+        return self._core.copy() if trusted else self.verdict.kept
+
+    @property
     def verdict(self) -> Verdict:
         if self._verdict is None:
             with single_threaded():

@@ -8,7 +8,7 @@ from scipy.special import expit
 from activecc._arrays import Array
 from activecc.cluster.committee.beliefs import SURE, Answers, Posterior
 
-DISTINCT_ODDS = 0.3  # of a group being its own against being part of some other
+DISTINCT_ODDS = 0.8  # of a group being its own against being part of some other
 _STATES = 3  # only each end's likeliest groups count, so the cost does not grow with k²
 
 
