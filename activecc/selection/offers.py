@@ -77,7 +77,8 @@ class Offers:
         """A group's members, the surest first: a doubtful anchor would be a bridge for errors."""
         return self._members[self._groups == group][:6].tolist()
 
-    def of_rows(self, count: int, rng: np.random.Generator) -> Iterator[Offer]:
+    def of_rows(self, count: int, spread: int, rng: np.random.Generator) -> Iterator[Offer]:
+        """About `count` of the most promising rows, and `spread` random ones."""
         graph = self._grouping.experts.graph
         urgency = np.where(self._subjects, self._misplaced * self._haste, -1)
         guess = urgency * (1 + self._grouping.experts.neighbourhood * graph.variance())
@@ -87,7 +88,7 @@ class Offers:
                 _highest(guess, count),
                 _highest(urgency, count // 4),
                 answered[_highest(guess[answered], count // 4)],
-                rng.integers(len(guess), size=count // 4),
+                rng.integers(len(guess), size=spread),
             ]
         )
         rows = rows[self._subjects[rows]]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import chain, islice
 
 import networkx as nx
@@ -22,6 +21,7 @@ from activecc.selection.strategies import Candidates, RandomPairs, Strategy
 from activecc.selection.view import Proposer, View
 
 _COHERENCE_SAMPLE = 64  # the latest constraints of each type
+_BATCH_SPREAD = 400
 SHRUG = 0.3  # what a row's reach is worth after each don't-know about it
 
 
@@ -56,7 +56,7 @@ class Selector:
         """Up to `count` questions, of which no answers can settle another."""
         forest = _Forest(self._closure, self._learner.rows[self._learner.grouping.pins].tolist())
         if isinstance(self._strategy, Strategy):
-            found = list(islice(self._spread(self._scored(2 * count), forest), count))
+            found = list(islice(self._spread(self._scored(2 * count, _BATCH_SPREAD + 2 * count), forest), count))
             proposals: Iterable[Pair] = []
         else:
             found, proposals = [], self._strategy.propose(self._view)
@@ -87,14 +87,14 @@ class Selector:
                     break
         return self.describe(list(found)) if found else []
 
-    def _scored(self, count: int) -> list[tuple[Question, Offer]]:
+    def _scored(self, count: int, spread: int = SHORTLIST // 4) -> list[tuple[Question, Offer]]:
         learner, view = self._learner, self._view
         askable = np.isin(learner.rows, view.rows)
         subjects = askable & ~np.isin(learner.rows, learner.outside_core)
         answered = np.bincount(learner.grouping.answers.pairs.ravel(), minlength=len(askable))
         anchors = askable & (self._shrugs < 2 * answered + 2)  # not one that nobody can judge
         offers = Offers(learner.grouping, self._labels, subjects, anchors, self._usable)
-        made = chain(offers.of_rows(max(SHORTLIST, count), view.rng), offers.of_twins())
+        made = chain(offers.of_rows(max(SHORTLIST, count), spread, view.rng), offers.of_twins())
         ordered = sorted(made, key=lambda offer: offer.reach)  # of two alike, the last stays
         unique = {frozenset((offer.subject, offer.anchor)): offer for offer in ordered}
         return sorted(self._score(list(unique.values())), key=lambda entry: -entry[0].score)
@@ -150,21 +150,11 @@ class Selector:
         alike = np.clip(covariance / spread, 0, 1) * np.clip(covariance.T / spread[:, None], 0, 1)
         scores = np.array([question.score for question, _ in scored])
         scores = scores - min(scores.min(), 0) + 1e-12
-        picked: list[int] = []
         for _ in scored:
             best = int(scores.argmax())
-            question, offer = scored[best]
+            question = scored[best][0]
             scores[best] = -1
-            if picked and not question.check:
-                # In a region that is new to the model, rows are best compared with each other.
-                mate = picked[int(alike[best, picked].argmax())]
-                if alike[best, mate] ** 0.5 > offer.p_same:
-                    chance = float(alike[best, mate] ** 0.5)
-                    moved = replace(offer, anchor=int(subjects[mate]), p_same=chance)
-                    if self._usable(moved.subject, moved.anchor, 0):
-                        question = self._score([moved])[0][0]
             if forest.admit(question.i, question.j, question.check):
-                picked.append(best)
                 scores = np.where(scores < 0, scores, scores * (1 - alike[best]))
                 yield question
 

@@ -55,6 +55,9 @@ class Answers:
     def __len__(self) -> int:
         return len(self.pairs)
 
+    def first(self, count: int) -> Answers:
+        return Answers(self.pairs[:count], self.same[:count], self.weights[:count])
+
     @cached_property
     def linked(self) -> Array:
         """The must-link group of each answered row."""

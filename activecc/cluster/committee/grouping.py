@@ -74,6 +74,11 @@ class Grouping:
         linked = self.answers.linked
         return (np.bincount(linked)[linked] > 1) | np.isin(self.answers.rows, self.pins)
 
+    def tied(self) -> Array:
+        """Which answered rows a chain of "same" ties to a pin."""
+        linked = self.answers.linked
+        return np.isin(linked, linked[np.isin(self.answers.rows, self.pins)])
+
     def pinned_prior(self) -> Array:
         prior = self.prior.copy()
         prior[self.pins] = np.eye(len(self.pins), prior.shape[1])
@@ -100,8 +105,9 @@ class Grouping:
             vote = (1 - trust) * vote + trust * self.shape[:, :-1]
         vote = self._calibrated(vote) if cold else (1 - FLOOR) * vote + FLOOR / k
         # As in Good and Turing's estimate, many small groups promise more unseen ones.
-        small = (np.maximum(targets[:, :-1].sum(axis=0), 1) ** -2).sum()
-        self.discovery = float(small + NEW_PRIOR) / (len(rows) + 1 + NEW_PRIOR)
+        members = targets[self.attached(), :-1] if len(self.answers) else targets[:, :-1]
+        small = (np.maximum(members.sum(axis=0), 1) ** -2).sum()
+        self.discovery = float(small + NEW_PRIOR) / (len(members) + 1 + NEW_PRIOR)
         new = self.discovery * self.experts.graph.variance()
         new += RIVAL * (1 - vote.max(axis=1) + FLOOR) / max(k - 1, 1) / (1 + len(rows) / (FADE * k))
         if self.n_clusters is not None and k >= self.n_clusters:
@@ -185,15 +191,32 @@ class Grouping:
     def _founder(self) -> int | None:
         """An answered row that is of none of the groups."""
         answers = self.answers
-        outside = self.posterior.beliefs[:, -1]
-        if not self.noise.evident and outside.max(initial=0) > 0.01:
-            outside = self.infer(self.noise.deciding_rate, 3).beliefs[:, -1]
+        outside = np.maximum(self.posterior.beliefs[:, -1], self._outside_together())
         if outside.max(initial=0) <= BIRTH:
             return None
         full = self.n_clusters is not None and len(self.pins) >= self.n_clusters
         if full and not self._needs_more_than(len(self.pins)):
             return None
         return int(answers.rows[outside.argmax()])
+
+    def _outside_together(self) -> Array:
+        """The same by whole must-link groups: rows that are linked need only one new group."""
+        answers, linked = self.answers, self.answers.linked
+        if not len(answers):
+            return np.empty(0)
+        home = np.full(linked.max() + 1, -1)
+        home[linked[np.isin(answers.rows, self.pins)]] = self.beliefs[
+            answers.rows[np.isin(answers.rows, self.pins)]
+        ].argmax(axis=1)
+        scores = np.zeros((len(home), self.prior.shape[1]))
+        np.add.at(scores, linked, np.log(self.prior[answers.rows] + 1e-30))
+        scores /= np.bincount(linked)[:, None]
+        apart = linked[answers.ends[~answers.same]]
+        evidence = answers.log_odds(self.noise.deciding_rate)[~answers.same]
+        for own, other in (apart.T, apart.T[::-1]):
+            known = home[other] >= 0
+            np.add.at(scores, (own[known], home[other][known]), evidence[known])
+        return np.where(home < 0, softmax(scores)[:, -1], 0)[linked]
 
     def _needs_more_than(self, k: int) -> bool:
         answers, kept = self.answers, np.ones(len(self.answers), bool)
@@ -221,8 +244,7 @@ class Grouping:
         g, h = self.posterior.beliefs[:, :-1].argmax(axis=1)[answers.ends].T
         joined, parted = np.zeros((2, k, k), bool)
         joined[g[answers.same], h[answers.same]] = True
-        pinned = np.isin(answers.linked, answers.linked[np.isin(answers.rows, self.pins)])
-        firm = ~answers.same & pinned[answers.ends].all(axis=1)
+        firm = ~answers.same & self.tied()[answers.ends].all(axis=1)
         firm &= np.isinf(answers.weights) | (not self.noise.evident)
         if surplus > 0 and not self._needs_more_than(k - 1):
             firm[:] = False

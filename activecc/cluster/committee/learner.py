@@ -18,7 +18,7 @@ from activecc.cluster.committee.honour import honour
 from activecc.cluster.committee.noise import Noise, chance_wrong, estimate_noise
 from activecc.cluster.committee.partition import Partition
 from activecc.cluster.committee.space import Space
-from activecc.cluster.committee.starts import COLD_SWEEPS, Search, Shapes, unanchored
+from activecc.cluster.committee.starts import COLD_SWEEPS, Search, Shapes, begin, is_loose, unanchored
 from activecc.cluster.committee.unseen import with_unseen
 from activecc.constraints import ConstraintSet
 from activecc.constraints.consistent import needs_more_than, without_conflicts
@@ -99,8 +99,10 @@ class Learner:
             self._core = np.append(self._core, inside)
             answers = self._core_answers()
             if self._is_warm(answers):
+                leap = len(answers) - len(self.grouping.answers)
                 self.grouping.update(answers)
-                return
+                if leap < max(5, len(answers) / 10) or not is_loose(self.grouping):
+                    return
         self._restart()
 
     def _core_answers(self) -> Answers:
@@ -132,20 +134,9 @@ class Learner:
             self.grouping = search.run(self._shapes)
             self._search = search
         else:
-            self._begin()
-
-    def _begin(self) -> None:
-        """Before any answer: one group, pinned to the most central row that may be asked."""
-        allowed = self.locate(self.askable_rows)
-        pin = int(allowed[self.experts.neighbourhood[allowed].argmax()])
-        flat = np.full((len(self.rows), 2), 0.5, np.float32)
-        answers = self._core_answers()
-        self.grouping = Grouping(
-            self.experts, answers, [pin], flat, self.n_clusters, self.error_rate
-        )
-        self.experts.forget()
-        self.grouping.propagate()
-        self.grouping.settle()
+            allowed = self.locate(self.askable_rows)
+            central = int(allowed[self.experts.neighbourhood[allowed].argmax()])
+            self.grouping = begin(self.experts, answers, central, self.n_clusters, self.error_rate)
 
     @property
     def outside_core(self) -> Array:

@@ -28,6 +28,8 @@ TRIES = 20
 EFFORT = 30
 _ENOUGH_TO_SEARCH = 50
 _GOOD_FIT = -0.15
+LOOSE = 0.25
+_MOST_REPLAYED, _REPLAY_STEPS = 100, 50
 _MOST_SEEDS = 300
 
 
@@ -57,9 +59,12 @@ class Shapes:
         return self._found[k, spectral]
 
     def best(self, k: int | None) -> Array:
-        """The clustering before any answer. Without `k`, the one with the best silhouette."""
-        if k is not None:
-            return self.partition(k, spectral=False)
+        """The clustering before any answer."""
+        return self._natural if k is None else self.partition(k, spectral=False)
+
+    @cached_property
+    def _natural(self) -> Array:
+        """The k-means partition with the best silhouette."""
         sample = slice(None, None, 1 + len(self._Z) // 1000)
 
         def silhouette(labels: Array) -> float:
@@ -74,6 +79,31 @@ def unanchored(answers: Answers) -> Array:
     """Which answers join two rows that no earlier answer mentions. The loop asks only one such."""
     first = np.unique(answers.ends.ravel(), return_index=True)[1]
     return np.bincount(first // 2, minlength=len(answers)) == 2
+
+
+def is_loose(grouping: Grouping) -> bool:
+    """Whether the answers leave many rows unplaced, so that the data's shape must help."""
+    answers = grouping.answers
+    # A single "different" says little: the loop would have asked on.
+    loose = (np.bincount(answers.linked)[answers.linked] == 1) & (np.bincount(answers.ends.ravel()) == 1)
+    return bool(loose.sum() > max(5, LOOSE * len(loose)))
+
+
+def begin(
+    experts: Experts, none: Answers, pin: int, k: int | None, error_rate: float | None
+) -> Grouping:
+    """Before any answer there is one group, of one row."""
+    grouping = Grouping(experts, none, [pin], _flat(len(experts.Z), 1, None), k, error_rate)
+    experts.forget()
+    grouping.propagate()
+    grouping.settle()
+    return grouping
+
+
+def _flat(n_rows: int, n_groups: int, k: int | None) -> Array:
+    prior = np.ones((n_rows, n_groups + 1), np.float32)
+    prior[:, -1] = 1e-3 if n_groups == k else 0.5
+    return prior / prior[0].sum()
 
 
 class Search:
@@ -94,21 +124,35 @@ class Search:
     def run(self, shapes: Shapes) -> Grouping:
         answers, k = self._answers, self._k
         foreign = unanchored(answers).sum() > 1
-        if foreign:
-            counts = [c for c in COUNTS if 3 * c <= len(answers) + 6]
-            for count in [k, *(c for c in counts if k < c <= 3 * k + 1)] if k else counts:
-                for spectral in (False, True):
-                    self._try_clusters(shapes.partition(count, spectral), quick=True)
-        pins = _spelled_out(answers, k)
-        flat = np.ones((len(self._experts.Z), len(pins) + 1), np.float32)
-        flat[:, -1] = 1e-3 if len(pins) == k else 0.5
-        self._try(self._grouping(pins, flat / flat[0].sum()), quick=True)
+        if foreign or len(answers) > _MOST_REPLAYED:
+            pins = _spelled_out(answers, k)
+            self._try(self._grouping(pins, _flat(len(self._experts.Z), len(pins), k)), quick=True)
+        else:
+            self._keep(self._replay(), 0)
+        if not foreign and not is_loose(self._best()[0]):
+            return self._refine() if len(answers) > _MOST_REPLAYED else self._best()[0]
+        if k is None:  # groups that the shape alone shows cost nothing
+            natural = shapes.best(None)
+            self._try_clusters(natural, quick=True, cost=-float(natural.max()))
+        counts = [c for c in COUNTS if 3 * c <= len(answers) + 6]
+        for count in [k, *(c for c in counts if k < c <= 3 * k + 1)] if k else counts:
+            for spectral in (False, True):
+                self._try_clusters(shapes.partition(count, spectral), quick=True)
         self._refine()
         if foreign and len(answers) >= _ENOUGH_TO_SEARCH:
             self._shake(np.random.default_rng(shapes.seed))
         best = self._refine()
-        self._opinions.append((best.fit() - self._found[0][1], best.posterior.p_same))
+        self._keep(best, self._found[0][1])
         return best
+
+    def _replay(self) -> Grouping:
+        """Take the answers in order, as the loop did: early groups rest on guesses it made."""
+        answers = self._answers
+        first = answers.pairs[0][self._experts.neighbourhood[answers.pairs[0]].argmax()]
+        grouping = begin(self._experts, answers.first(0), int(first), self._k, self._error_rate)
+        for count in np.unique(np.linspace(1, len(answers), _REPLAY_STEPS).astype(int)):
+            grouping.update(answers.first(count))
+        return grouping
 
     def _best(self) -> tuple[Grouping, float]:
         return max(self._found, key=lambda entry: entry[0].fit() - entry[1])
@@ -134,8 +178,11 @@ class Search:
         grouping.settle(3, COLD_SWEEPS, quick, cold=True)
         # Each merge is a choice made to suit the answers, and flatters the fit.
         merges = max(0, before - len(grouping.pins))
-        self._found.append((grouping, cost + MERGE_COST * merges * np.log(len(grouping.pins))))
-        self._opinions.append((grouping.fit() - self._found[-1][1], grouping.posterior.p_same))
+        self._keep(grouping, cost + MERGE_COST * merges * np.log(len(grouping.pins)))
+
+    def _keep(self, grouping: Grouping, cost: float) -> None:
+        self._opinions.append((grouping.fit() - cost, grouping.posterior.p_same))
+        self._found.append((grouping, cost))
         self._found = [self._best()]
 
     def _shake(self, rng: np.random.Generator) -> None:

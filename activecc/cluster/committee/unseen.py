@@ -9,7 +9,7 @@ from activecc.cluster.committee.grouping import Grouping
 from activecc.cluster.committee.process import NUGGET
 
 LIKELY_NEW = 0.4
-LIKELY_SECOND = 0.08  # nobody sorts data that is all of one kind
+UNTOUCHED = 0.95  # the variance of a region on which the answers have no bearing
 LEAST_REACH = 0.01  # as a share of the pool
 _CANDIDATES, _MOST = 500, 30
 
@@ -21,8 +21,8 @@ def with_unseen(grouping: Grouping, probabilities: Array) -> Array:
     With a given number of clusters they fill up that number.
     """
     graph, k, wanted = grouping.experts.graph, probabilities.shape[1], grouping.n_clusters
-    likely = LIKELY_NEW if k > 1 else LIKELY_SECOND
-    if k >= wanted if wanted else grouping.discovery < likely:
+    least = min(UNTOUCHED, LIKELY_NEW / grouping.discovery)
+    if k >= wanted if wanted else graph.variance().max() < least:
         return probabilities
     free = np.setdiff1d(np.arange(len(probabilities)), grouping.rows)
     seeds = free[:: 1 + len(free) // _CANDIDATES]
@@ -32,7 +32,7 @@ def with_unseen(grouping: Grouping, probabilities: Array) -> Array:
         variance = covariance[np.arange(len(seeds)), seeds].clip(0)
         reach = np.einsum("ij,ij->i", covariance, covariance) * variance / (variance + NUGGET)
         best = reach.argmax()
-        promising = grouping.discovery * variance[best] >= likely
+        promising = variance[best] >= least
         if not wanted and not (promising and reach[best] >= LEAST_REACH * len(means)):
             break
         pull = covariance[best] / (variance[best] + NUGGET)
