@@ -34,9 +34,9 @@ def dense(X: Matrix) -> Array:
 
 def check_features(X: Matrix) -> Matrix:
     """Return X as a finite float array or CSR matrix, without a copy where it is one already."""
-    if not sparse.issparse(X) and len(shape := getattr(X, "shape", ())) == 2:
-        check_limit(shape[0], MAX_ROWS, "rows", "Cluster a sample, then predict the rest.")
-        check_limit(shape[1], MAX_DENSE_COLUMNS, "columns", "Reduce them, or pass them sparse.")
+    if not sparse.issparse(X) and getattr(X, "ndim", None) == 2:
+        check_limit(X.shape[0], MAX_ROWS, "rows", "Cluster a sample, then predict the rest.")
+        check_limit(X.shape[1], MAX_DENSE_COLUMNS, "columns", "Reduce them, or pass them sparse.")
     try:
         X = check_array(
             X, accept_sparse="csr", dtype=[np.float64, np.float32], ensure_all_finite=False

@@ -71,7 +71,7 @@ class PlugIn:
             model.fit(X, ml=constraints.ml, cl=constraints.cl)
         else:
             model.fit(X, constraints=constraints)
-        if np.shape(getattr(model, "labels_", None)) != (X.shape[0],):
+        if np.shape(getattr(model, "labels_", ())) != (X.shape[0],):
             raise InputError(f"{type(model).__name__}.fit must set labels_, one for each row.")
         return model
 

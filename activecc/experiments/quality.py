@@ -63,7 +63,8 @@ def _run(X: Array, y: Array, condition: Condition, budgets: list[int], seed: int
     X, y = X[order], y[order]
     oracle = LabelOracle(y, X=X, random_state=seed, **condition.oracle)
     seated = tuple(name for name in experts.EXPERTS if name != condition.without_expert)
-    rows, stop = [], {}
+    rows = []
+    stop: dict[str, float] = {}
     # Leaving an expert out is for this study alone, so it is no option of the clusterer.
     with mock.patch.object(experts, "EXPERTS", seated), warnings.catch_warnings():
         warnings.simplefilter("ignore", ActiveCCWarning)

@@ -109,7 +109,7 @@ class Desk:
         self._changed(pair)
 
     def confirm(self, pair: Pair, same: bool) -> None:
-        self.session.confirm(Constraint(*pair, same))  # type: ignore[arg-type]
+        self.session.confirm(Constraint(*pair, same))
         self._changed(pair)
 
     def name_cluster(self, cluster: int, name: str) -> None:

@@ -21,7 +21,7 @@ _CYCLES = 2_000
 
 
 def signals(learner: Learner, constraints: ConstraintSet) -> Array:
-    """For each constraint, four scores that are the higher the likelier its rows belong together."""
+    """For each constraint, four scores that rise with the chance of "same", in WEIGHTS' order."""
     rows, ends = np.unique(constraints.pairs, return_inverse=True)
     ends, same = ends.reshape(-1, 2), constraints.must_link
     white = kernels.local_metric(learner.experts.Z)
@@ -51,7 +51,7 @@ def _pair_regression(learner: Learner, points: Array, places: Array, same: Array
     found = np.empty(len(same))
     order = np.random.default_rng(0).permutation(len(same))
     for chunk in np.array_split(order, -(-len(same) // _CHUNK)):
-        Z, rows = np.vstack(points[chunk].swapaxes(0, 1)), places[chunk].T.ravel()
+        Z, rows = np.r_[points[chunk, 0], points[chunk, 1]], places[chunk].T.ravel()
         near = np.exp(-kernels.distances(Z, Z)) + learner.experts.graph.kernel(rows)[:, rows]
         near = near.reshape(2, len(chunk), 2, len(chunk)) / 2
         own = np.diag(near[0, :, 1])

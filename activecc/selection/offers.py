@@ -14,18 +14,12 @@ from activecc.cluster.committee.grouping import Grouping
 
 SHORTLIST = 48
 UNDER_WAY = 2.0  # a row that has had a "different" is cheaper to finish than a fresh one
-CHECK = 1.0
-TWIN = 0.0
-HUNG = 0.5
-PROXY = 1.0
-BASE = 0.0
-SELF = 1.0
-COST = 1.0
-CD = 2
-CHEAP = 2.0
-TYPICAL = 0.0
+AFTER_A_MISTAKE = 2.0  # for checks: neighbours that lean on an answer make it look sounder
+HANGING = 0.5  # the doubt that counts for a row whose label rests on the answer being checked
+CHEAP = 2.0  # a row that is expected to take more questions is worth that much less
 WORTH_A_CHECK = 0.01  # the least doubt at which a settled pair is asked
-_TWINS = 4
+WORTH_A_STAND_IN = 3.0  # in rows
+_TWINS, _ANCHORS, _WISHES = 4, 6, 3
 
 Usable = Callable[[int, int, float], bool]
 
@@ -59,23 +53,20 @@ class Offers:
         rows, attached = grouping.answers.rows, grouping.attached()
         self._placed = np.isin(np.arange(len(best)), rows[attached])
         self._haste = np.ones(len(beliefs))
-        self._haste[rows] = np.where(attached, CHECK, UNDER_WAY)
-        if beliefs.shape[1] > CHEAP:
-            # Among many groups, the most doubtful rows take the most questions to place.
-            ranked = np.sort(beliefs, axis=1)
-            cost = ranked @ np.arange(beliefs.shape[1], 0, -1) / ranked.sum(axis=1)
-            self._haste *= np.minimum(1, CHEAP / cost) ** (COST * (1 - grouping.discovery) ** CD)
+        self._haste[rows] = UNDER_WAY
+        self._haste[self._placed] = AFTER_A_MISTAKE if grouping.noise.evident else 1
+        ranked = np.sort(beliefs, axis=1)
+        questions = ranked @ np.arange(beliefs.shape[1], 0, -1) / ranked.sum(axis=1)
+        # While groups are still being found, the costly rows are the ones that find them.
+        self._haste *= np.minimum(1, CHEAP / questions) ** ((1 - grouping.discovery) ** 2)
         members = rows[attached] if len(rows) else grouping.rows
         members = members[anchors[members] & (self._unsure[members] < 0.5)]
-        merit = -np.log(self._unsure[members] + 1e-3) + TYPICAL * np.log(
-            grouping.prior[members, best[members]]
-        )
-        self._members = members[np.argsort(-merit, kind="stable")]
+        self._members = members[np.argsort(self._unsure[members] + np.float32(1e-3), kind="stable")]
         self._groups = best[self._members]
 
     def _anchors(self, group: int) -> list[int]:
         """A group's members, the surest first: a doubtful anchor would be a bridge for errors."""
-        return self._members[self._groups == group][:6].tolist()
+        return self._members[self._groups == group][:_ANCHORS].tolist()
 
     def of_rows(self, count: int, spread: int, rng: np.random.Generator) -> Iterator[Offer]:
         """About `count` of the most promising rows, and `spread` random ones."""
@@ -93,14 +84,9 @@ class Offers:
         )
         rows = rows[self._subjects[rows]]
         pull = graph.pull(rows) ** 2
-        # Rows about an answered one look sure only because of it, so they count for a check too.
-        reach = (
-            pull @ self._misplaced
-            + HUNG * pull.sum(axis=1) * self._placed[rows]
-            + BASE * pull.sum(axis=1)
-        )
-        reach = (reach + SELF) * self._haste[rows]
-        wishes = np.argsort(-self._beliefs[rows], axis=1)[:, :3].tolist()
+        hanging = HANGING * pull.sum(axis=1) * self._placed[rows]
+        reach = (1 + pull @ self._misplaced + hanging) * self._haste[rows]
+        wishes = np.argsort(-self._beliefs[rows], axis=1)[:, :_WISHES].tolist()
         anchors = {group: self._anchors(group) for group in set(np.ravel(wishes).tolist())}
         pull[:, answered] = 0
         pull[:, ~self._subjects] = 0
@@ -108,12 +94,12 @@ class Offers:
             unsure, far = float(self._unsure[row]), float(reach[n])
             options = ((g, a) for g in groups for a in anchors[g] if self._usable(row, a, unsure))
             group, anchor = next(options, (None, row))
-            if group != groups[0] and self._placed[row] and PROXY and pull[n].any():
+            if group != groups[0] and self._placed[row] and pull[n].sum() > WORTH_A_STAND_IN:
                 # With no second member to check it against, its closest neighbour stands in.
                 stand_in = int(pull[n].argmax())
                 for other in anchors[groups[0]]:
                     if other != row and self._usable(stand_in, other, unsure):
-                        yield Offer(stand_in, other, 1 - unsure, far * PROXY)
+                        yield Offer(stand_in, other, 1 - unsure, far)
                         break
             if group is not None:
                 chance = float(self._beliefs[row, group])
@@ -124,7 +110,7 @@ class Offers:
     def of_twins(self) -> Iterator[Offer]:
         chances = np.triu(expit(self._grouping.twins), 1)
         sizes = np.bincount(self._beliefs.argmax(axis=1), minlength=len(chances))
-        reach = np.minimum.outer(sizes, sizes) * (TWIN + self._misplaced.mean()) + 1
+        reach = np.minimum.outer(sizes, sizes) * self._misplaced.mean() + 1
         for cell in _highest((chances * reach).ravel(), _TWINS):
             g, h = divmod(int(cell), len(chances))
             chance = float(chances[g, h])

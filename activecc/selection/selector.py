@@ -56,7 +56,11 @@ class Selector:
         """Up to `count` questions, of which no answers can settle another."""
         forest = _Forest(self._closure, self._learner.rows[self._learner.grouping.pins].tolist())
         if isinstance(self._strategy, Strategy):
-            found = list(islice(self._spread(self._scored(2 * count, _BATCH_SPREAD + 2 * count), forest), count))
+            found = list(
+                islice(
+                    self._spread(self._scored(2 * count, _BATCH_SPREAD + 2 * count), forest), count
+                )
+            )
             proposals: Iterable[Pair] = []
         else:
             found, proposals = [], self._strategy.propose(self._view)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from activecc._arrays import Array, Matrix, Pair, Seed, check_count, check_features
-from activecc.constraints import ConstraintSet
+from activecc.constraints import Constraint, ConstraintSet
 from activecc.constraints.constraint_set import check_pairs, check_rows, gather_constraints
 from activecc.errors import InputError
 from activecc.events import Answer, Confirm, Event, Ledger, Name, Retract, Revise, Step, Undo
@@ -140,7 +140,7 @@ class Session:
         return [first, *(q for q in others if (q.i, q.j) != (first.i, first.j))][:n]
 
     def review(self, n: int = 10) -> list[Question]:
-        """Up to `n` of the answers held, most suspect first, to `confirm`, `revise` or `retract`."""
+        """Up to `n` answers held, most suspect first, to `confirm`, `revise` or `retract`."""
         state = self._state
         suspicion = state.pruned.suspicion + state.pruned.is_dropped
         settled = {(a.i, a.j) for a in self._ledger.answers if a.confirmed}
@@ -176,17 +176,17 @@ class Session:
                 self._again = (step.i, step.j)
         return step
 
-    def revise(self, pair: Question | Pair, answer: bool | None) -> None:
+    def revise(self, pair: Question | Constraint | Pair, answer: bool | None) -> None:
         """Replace what was said of a pair."""
         said = self._said(pair)[-1]
         self._record(Revise(said.i, said.j, _check_answer(answer)))
 
-    def retract(self, pair: Question | Pair) -> None:
+    def retract(self, pair: Question | Constraint | Pair) -> None:
         """Withdraw what was said of a pair."""
         said = self._said(pair)[-1]
         self._record(Retract(said.i, said.j))
 
-    def confirm(self, pair: Question | Pair) -> None:
+    def confirm(self, pair: Question | Constraint | Pair) -> None:
         """Make the last answer on a pair binding: it yields only to other confirmed ones."""
         said = [a for a in self._said(pair) if a.same is not None]
         if not said:
@@ -195,7 +195,7 @@ class Session:
         same = getattr(pair, "must_link", said[-1].same)
         self._record(Confirm(said[-1].i, said[-1].j, bool(same)))
 
-    def _said(self, question: Question | Pair) -> list[Answer]:
+    def _said(self, question: Question | Constraint | Pair) -> list[Answer]:
         pair = self._pair(question)
         if found := [a for a in self._ledger.answers if (a.i, a.j) == pair]:
             return found

@@ -12,12 +12,10 @@ from activecc.cluster.committee.gaussians import log_density
 from activecc.cluster.committee.process import Process
 
 EXPERTS = ("graph", "metric", "columns", "gaussians")
-SHARPNESS = 4.0
+SHARPNESS = 3.0
 GAUSSIAN_TEMPER = 0.5  # columns are never as independent as a Gaussian takes them to be
 GAUSSIAN_COLUMNS = 40
 RELEARN_GROWTH = 1.4
-CLIP = 1
-GEO = 0.5
 GUESSES = 4.0  # all guessed rows together weigh this many times the answered ones
 STRICTNESS = 0.25  # how fast a loss on answered rows costs an expert its say
 UNEVEN = 4.0  # the widest column against the median, past which even scales are tried as well
@@ -35,7 +33,7 @@ class Experts:
 
     def __init__(self, Z: Array, keeps_columns: bool) -> None:
         self.Z = Z
-        self._scales = [np.ones(Z.shape[1], np.float32)]
+        self._scales: list[Array] = [np.ones(Z.shape[1], np.float32)]
         spans = np.ptp(Z, axis=0)
         if keeps_columns and spans.any() and spans.max() > UNEVEN * np.median(spans[spans > 0]):
             self._scales.append(1 / np.where(spans > 0, spans, 1))
@@ -84,14 +82,13 @@ class Experts:
         # Past some tens of rows the loss counts by its square root, so that no expert is silenced.
         pace = STRICTNESS * min(1, np.sqrt(30 / max(1, judged.sum())))
         loss = losses(votes)
-        if "gaussians" in EXPERTS and len(votes) > 1 and CLIP:
+        if "gaussians" in EXPERTS and len(votes) > 1:
             # An answer sways the guesses that the Gaussians are fitted to, which flatters them.
             loss[-1] = max(loss[-1], loss[:-1].min())
         say = softmax(-pace * loss).astype(np.float32)
-        mean = np.tensordot(say, votes, 1)
-        if not GEO:
-            return mean
-        return (1 - GEO) * mean + GEO * softmax(np.tensordot(say, np.log(np.array(votes) + 1e-3 / targets.shape[1]), 1))
+        # The arithmetic mean is the better calibrated, the geometric ranks unlikely groups better.
+        logs = np.log(np.array(votes) + 1e-3 / targets.shape[1])
+        return (np.tensordot(say, np.array(votes), 1) + softmax(np.tensordot(say, logs, 1))) / 2
 
     def _weights(self, votes: list[Array], rows: Array, targets: Array) -> Array:
         """Each row's weight in each group: answered rows in full, the others as guessed."""

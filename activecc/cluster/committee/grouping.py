@@ -1,30 +1,21 @@
-"""The groups that the answers show, and the loop that fits them."""
+"""Who belongs to which group, as the experts and the answers see it together."""
 
 from __future__ import annotations
-
-from copy import copy
 
 import numpy as np
 
 from activecc._arrays import Array
 from activecc.cluster.committee.beliefs import Answers, Posterior, softmax
 from activecc.cluster.committee.experts import Experts
-from activecc.cluster.committee.noise import Noise, chance_wrong, estimate_noise, log_likelihoods
+from activecc.cluster.committee.noise import Noise, estimate_noise, log_likelihoods
 from activecc.cluster.committee.twins import twin_log_odds
-from activecc.constraints.consistent import needs_more_than, without_conflicts
 
 FLOOR = 0.02  # the share of every vote that is spread evenly: no expert is ever sure
+POWERS = (1.0, 0.7, 0.5, 0.35, 0.2, 0.1)  # how far a cold start may flatten the vote
+SHAPE = 0.8  # the say of the starting clusters before any "same"
 NEW_PRIOR = 0.5  # groups' worth of belief, before any answer, that the next row is of a new one
-RIVAL = 0.6  # an unseen group, as a rival of the likeliest one, against an average known group
+FADE = 15  # answered rows a group, at which an unseen group is half the rival that a known one is
 HINT = 0.05  # what is left of the belief in a new group once the given number is reached
-BIRTH = 0.7
-MERGE = 0.4  # log odds
-SURPRISE = 0.7
-SPLIT_COST = 2.0
-MOST_ROUNDS = 25
-SHAPE = 0.8
-FADE = 15
-POWERS = (1.0, 0.7, 0.5, 0.35, 0.2, 0.1)
 
 
 class Grouping:
@@ -53,7 +44,7 @@ class Grouping:
         error_rate: float | None,
     ) -> None:
         self.experts, self.answers, self.pins = experts, answers, pins
-        self.n_clusters, self._stated_rate = n_clusters, error_rate
+        self.n_clusters, self.stated_rate = n_clusters, error_rate
         self.prior = self.beliefs = prior
         self.noise: Noise = estimate_noise(answers, None, error_rate)
         self.discovery = 1.0
@@ -109,7 +100,7 @@ class Grouping:
         small = (np.maximum(members.sum(axis=0), 1) ** -2).sum()
         self.discovery = float(small + NEW_PRIOR) / (len(members) + 1 + NEW_PRIOR)
         new = self.discovery * self.experts.graph.variance()
-        new += RIVAL * (1 - vote.max(axis=1) + FLOOR) / max(k - 1, 1) / (1 + len(rows) / (FADE * k))
+        new += (1 - vote.max(axis=1) + FLOOR) / max(k - 1, 1) / (1 + len(rows) / (FADE * k))
         if self.n_clusters is not None and k >= self.n_clusters:
             new *= HINT
         new = np.clip(new, 1e-4, 0.9)[:, None]
@@ -128,104 +119,23 @@ class Grouping:
         ]
         return softmax(POWERS[int(np.argmax(fits))] * logs)
 
-    def update(self, answers: Answers) -> None:
-        """Take in answers that extend the present ones."""
-        self.answers = answers
-        if answers.contradictory and not self.noise.evident:
-            self.noise = estimate_noise(answers, None, self._stated_rate)
-        self.propagate()
-        self.settle()
-        if self.noise.evident and not answers.same[-1] and self.support[-1] < SURPRISE:
-            self._try_split(answers.pairs[-1])
-
-    def _try_split(self, refused: Array) -> None:
-        """A doubted "different" may be the sign of two groups that a false "same" has joined."""
-        free = [row for row in refused.tolist() if row not in self.pins]
-        if not free or len(self.pins) >= (self.n_clusters or np.inf):
-            return
-        rival = copy(self)
-        rival._open_group(min(free, key=lambda row: (self.answers.pairs == row).sum()))
-        for _ in range(3):
-            rival.consult(quick=False, cold=False)
-            rival.propagate()
-        if rival.fit() > self.fit() + SPLIT_COST:
-            rival._weigh_twins()
-            vars(self).update(vars(rival))
-
     def fit(self) -> float:
         """How well the groups predict each answer from the others, less a nat for each pin."""
-        return float(log_likelihoods(self.support).max()) - max(
-            len(self.pins), self.n_clusters or 0
-        )
+        pins = max(len(self.pins), self.n_clusters or 0)
+        return float(log_likelihoods(self.support).max()) - pins
 
-    def settle(
-        self, least_rounds: int = 1, sweeps: int = 4, quick: bool = False, cold: bool = False
-    ) -> None:
-        """Alternate between the experts and the answers, opening and merging groups on the way."""
-        for done in range(1, MOST_ROUNDS + 1):
-            if (row := self._founder()) is not None:
-                self._open_group(row)
-            self.consult(quick, cold)
-            self.propagate(sweeps)
-            self._judge_noise(cold)
-            self._weigh_twins()
-            if done == MOST_ROUNDS:
-                break
-            if self._merge_twins(cold):
-                self.propagate(sweeps)
-            elif done >= least_rounds and ((row is None and not cold) or self._founder() is None):
-                break
-        self._elect_pins()
-
-    def _judge_noise(self, cold: bool) -> None:
+    def judge_noise(self, cold: bool) -> None:
         # The loop asks where the model is weak, so its surprise there is no proof of a mistake.
         support = self.support if cold or self.noise.evident else None
-        self.noise = estimate_noise(self.answers, support, self._stated_rate, self.noise.evident)
+        self.noise = estimate_noise(self.answers, support, self.stated_rate, self.noise.evident)
 
-    def _weigh_twins(self) -> None:
+    def weigh_twins(self) -> None:
         prior = self.prior[self.answers.rows]
         self.twins = twin_log_odds(self.answers, self.posterior, prior, self.noise.rate)
         if self.n_clusters is not None:
             self.twins += np.log(HINT) * (1 if len(self.pins) <= self.n_clusters else -1)
 
-    def _founder(self) -> int | None:
-        """An answered row that is of none of the groups."""
-        answers = self.answers
-        outside = np.maximum(self.posterior.beliefs[:, -1], self._outside_together())
-        if outside.max(initial=0) <= BIRTH:
-            return None
-        full = self.n_clusters is not None and len(self.pins) >= self.n_clusters
-        if full and not self._needs_more_than(len(self.pins)):
-            return None
-        return int(answers.rows[outside.argmax()])
-
-    def _outside_together(self) -> Array:
-        """The same by whole must-link groups: rows that are linked need only one new group."""
-        answers, linked = self.answers, self.answers.linked
-        if not len(answers):
-            return np.empty(0)
-        home = np.full(linked.max() + 1, -1)
-        home[linked[np.isin(answers.rows, self.pins)]] = self.beliefs[
-            answers.rows[np.isin(answers.rows, self.pins)]
-        ].argmax(axis=1)
-        scores = np.zeros((len(home), self.prior.shape[1]))
-        np.add.at(scores, linked, np.log(self.prior[answers.rows] + 1e-30))
-        scores /= np.bincount(linked)[:, None]
-        apart = linked[answers.ends[~answers.same]]
-        evidence = answers.log_odds(self.noise.deciding_rate)[~answers.same]
-        for own, other in (apart.T, apart.T[::-1]):
-            known = home[other] >= 0
-            np.add.at(scores, (own[known], home[other][known]), evidence[known])
-        return np.where(home < 0, softmax(scores)[:, -1], 0)[linked]
-
-    def _needs_more_than(self, k: int) -> bool:
-        answers, kept = self.answers, np.ones(len(self.answers), bool)
-        if self.noise.evident:
-            doubt = chance_wrong(self.support, self.noise.rate, answers.weights)
-            kept = without_conflicts(answers.pairs, answers.same, doubt, doubt <= 0.5)
-        return needs_more_than(k, answers.pairs[kept], answers.same[kept])
-
-    def _open_group(self, row: int) -> None:
+    def open_group(self, row: int) -> None:
         self.pins = [*self.pins, row]
         self.beliefs = np.insert(self.beliefs, -1, 0, axis=1)
         self.prior = np.insert(self.prior, -1, self.prior[:, -1], axis=1)
@@ -233,50 +143,11 @@ class Grouping:
             self.shape = np.insert(self.shape, -1, 0, axis=1)
         self.beliefs[row] = np.eye(len(self.pins), len(self.pins) + 1)[-1]
 
-    def _merge_twins(self, cold: bool) -> bool:
-        """Merge likely twins. In the loop a "same" must join them: asking beats guessing."""
-        k, answers = len(self.pins), self.answers
-        surplus = k - self.n_clusters if cold and self.n_clusters else 0
-        least = -np.inf if surplus > 0 else MERGE
-        odds = np.where(np.tri(k, dtype=bool), -np.inf, self.twins)
-        if not (odds > least).any():
-            return False
-        g, h = self.posterior.beliefs[:, :-1].argmax(axis=1)[answers.ends].T
-        joined, parted = np.zeros((2, k, k), bool)
-        joined[g[answers.same], h[answers.same]] = True
-        firm = ~answers.same & self.tied()[answers.ends].all(axis=1)
-        firm &= np.isinf(answers.weights) | (not self.noise.evident)
-        if surplus > 0 and not self._needs_more_than(k - 1):
-            firm[:] = False
-        parted[g[firm], h[firm]] = True
-        odds[parted | parted.T | ~(joined | joined.T | cold)] = -np.inf
-        target = np.arange(k + 1)
-        for _ in range(-(-surplus // 3) if surplus > 0 else k):
-            if not odds.max() > least:
-                break
-            keep, drop = np.unravel_index(odds.argmax(), odds.shape)
-            target[drop] = keep
-            odds[[keep, drop]] = odds[:, [keep, drop]] = -np.inf
+    def merge(self, target: Array) -> None:
+        """Fold each state into the one that `target` names."""
         stay, place = np.unique(target, return_inverse=True)
-        if len(stay) > k:
-            return False
-        merge = np.eye(len(stay), dtype=np.float32)[place]
-        self.beliefs, self.prior = self.beliefs @ merge, self.prior @ merge
+        fold = np.eye(len(stay), dtype=np.float32)[place]
+        self.beliefs, self.prior = self.beliefs @ fold, self.prior @ fold
         if self.shape is not None:
-            self.shape = self.shape @ merge
+            self.shape = self.shape @ fold
         self.pins = [self.pins[group] for group in stay[:-1]]
-        return True
-
-    def _elect_pins(self) -> None:
-        """Hand a group's pin to a member that clearly more answers vouch for."""
-        answers, labels = self.answers, self.posterior.beliefs.argmax(axis=1)
-        agrees = np.equal(*labels[answers.ends].T) == answers.same
-        credit = np.where(agrees, 1, -2) * np.where(answers.same, 1, 0.2)
-        backing = np.full(len(self.beliefs), -np.inf)
-        backing[answers.rows] = np.bincount(answers.ends.ravel(), np.repeat(credit, 2))
-        for group, pin in enumerate(self.pins):
-            members = answers.rows[labels == group]
-            if len(members):
-                best = members[(backing[members] + np.log(self.prior[members, group])).argmax()]
-                if backing[best] > backing[pin] + 1:
-                    self.pins[group] = int(best)

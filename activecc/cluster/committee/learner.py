@@ -9,7 +9,7 @@ import numpy as np
 from activecc._arrays import Array, Matrix, draw_seed
 from activecc._limits import check_limit
 from activecc._threads import single_threaded
-from activecc.cluster.committee import kernels, pool
+from activecc.cluster.committee import fitting, kernels, pool
 from activecc.cluster.committee.beliefs import Answers, Posterior, softmax
 from activecc.cluster.committee.experts import Experts
 from activecc.cluster.committee.extension import Extension
@@ -17,16 +17,22 @@ from activecc.cluster.committee.grouping import FLOOR, Grouping
 from activecc.cluster.committee.honour import honour
 from activecc.cluster.committee.noise import Noise, chance_wrong, estimate_noise
 from activecc.cluster.committee.partition import Partition
+from activecc.cluster.committee.shapes import Shapes
 from activecc.cluster.committee.space import Space
-from activecc.cluster.committee.starts import COLD_SWEEPS, Search, Shapes, begin, is_loose, unanchored
+from activecc.cluster.committee.starts import (
+    COLD_SWEEPS,
+    Search,
+    begin,
+    is_loose,
+    unanchored,
+)
 from activecc.cluster.committee.unseen import with_unseen
 from activecc.constraints import ConstraintSet
 from activecc.constraints.consistent import needs_more_than, without_conflicts
 from activecc.measures.dissimilarity import Metric
 
-MAX_MESSAGES = 50_000_000
+MAX_MESSAGES = 100_000_000
 FOREIGN_SHARE = 0.4  # of answers that the loop did not lead to, at which a warm start is stale
-CONFIDENCE_POWER = 1.0
 
 
 @dataclass(frozen=True)
@@ -94,16 +100,21 @@ class Learner:
         if extends and len(self._core) == len(constraints):
             return
         self._verdict = None
-        if extends:
-            inside = (self.locate(constraints.pairs[len(self._core) :]) >= 0).all(axis=1)
-            self._core = np.append(self._core, inside)
-            answers = self._core_answers()
-            if self._is_warm(answers):
-                leap = len(answers) - len(self.grouping.answers)
-                self.grouping.update(answers)
-                if leap < max(5, len(answers) / 10) or not is_loose(self.grouping):
-                    return
-        self._restart()
+        try:
+            if not (extends and self._go_on(constraints.pairs[len(self._core) :])):
+                self._restart()
+        except BaseException:
+            self._all, self.rows = None, self.rows[:0]  # after Ctrl-C, trust no half-done state
+            raise
+
+    def _go_on(self, new_pairs: Array) -> bool:
+        """Update the present grouping, and say whether that will do."""
+        self._core = np.append(self._core, (self.locate(new_pairs) >= 0).all(axis=1))
+        answers = self._core_answers()
+        if not self._is_warm(answers):
+            return False
+        fitting.update(self.grouping, answers)
+        return len(new_pairs) < max(5, len(answers) / 10) or not is_loose(self.grouping)
 
     def _core_answers(self) -> Answers:
         assert self._all is not None
@@ -162,8 +173,8 @@ class Learner:
         answers, grouping = self._all, self.grouping
         noise, posterior = grouping.noise, grouping.posterior
         if not self._core.all():
-            cells = 2 * len(answers) * grouping.prior.shape[1]
-            check_limit(cells, 2 * MAX_MESSAGES, "constraint ends times clusters", "Prune them.")
+            cells = len(answers) * grouping.prior.shape[1]
+            check_limit(cells, MAX_MESSAGES, "constraints times clusters", "Prune them.")
             prior = self._spread(grouping.pinned_prior(), answers.rows)
             posterior = answers.propagate(prior, prior, noise.rate, COLD_SWEEPS)
             noise = estimate_noise(
@@ -231,17 +242,24 @@ class Learner:
         # Clusters that the constraints force come after those of unanswered regions.
         labels[labels >= beliefs.shape[1]] += chances.shape[1] - beliefs.shape[1]
         chances = np.pad(chances, ((0, 0), (0, max(0, labels.max() + 1 - chances.shape[1]))))
-        return self._partition(chances, answers.rows, labels, confidence)
+        # A row of a group not yet found is placed wrongly wherever it is put.
+        unseen = chances.argmax(axis=1) >= beliefs.shape[1]
+        covered = np.where(unseen, 1, 1 - grouping.beliefs[:, -1])
+        confidence *= 1 - verdict.posterior.beliefs[:, -1]
+        return self._partition(chances, answers.rows, labels, confidence, covered)
 
-    def _partition(self, chances: Array, rows: Array, labels: Array, sure: Array) -> Partition:
+    def _partition(
+        self, chances: Array, rows: Array, labels: Array, sure: Array, covered: Array | float = 1.0
+    ) -> Partition:
+        """From the pool's `chances`, and the `labels` of the constrained `rows`."""
         at = self.locate(rows)
         moved = (at >= 0) & (chances[at].argmax(axis=1) != labels)
         chances[at[moved]] = np.eye(chances.shape[1])[labels[moved]]
         rows, first = np.unique(np.r_[rows, self.rows], return_index=True)
         used, labels = np.unique(np.r_[labels, chances.argmax(axis=1)][first], return_inverse=True)
-        sure = np.r_[sure, chances.max(axis=1)][first]
+        sure = np.r_[sure, chances.max(axis=1) * covered][first]
         chances = chances[:, used] / chances[:, used].sum(axis=1, keepdims=True)
-        return Partition(chances, self.extension(), rows, labels, sure)
+        return Partition(chances, self.extension(), rows, labels, sure, float(np.mean(covered)))
 
     def unconstrained(self) -> Partition:
         """The clustering by shape alone: Gaussians of one spread about the clusters' means."""
@@ -262,4 +280,4 @@ def _extends(answers: Answers, previous: Answers) -> bool:
 
 
 def _among_groups(beliefs: Array) -> Array:
-    return softmax(CONFIDENCE_POWER * np.log(beliefs[:, :-1] + 1e-20))
+    return softmax(np.log(beliefs[:, :-1] + 1e-20))

@@ -12,9 +12,9 @@ from activecc.cluster.committee.beliefs import SURE, Answers, softmax
 from activecc.errors import InputError
 
 RATES = np.array([0.0005, 0.02, 0.04, 0.06, 0.08, 0.1, 0.13, 0.16, 0.2, 0.25, 0.3])
-CAREFUL = 0.6  # the prior chance that an oracle makes next to no mistakes
+CAREFUL = 0.3  # the prior chance that an oracle makes next to no mistakes
 _TYPICAL_RATE = 0.12
-CLEAR = 0.9
+_CLEAR = 0.9  # the share of answers that the model must be sure of, for that to count
 _CYCLE = 3  # the answers that a passed check vouches for
 _PROOF = 6.0  # the log Bayes factor at which the data's shape alone shows that answers are wrong
 
@@ -59,7 +59,7 @@ def estimate_noise(
         likelihood = log_likelihoods(support)
         # Where classes overlap, a surprising answer is no sign of a mistake.
         clear = all(
-            np.mean(np.abs(support[answers.same == s] - 0.5) > 0.35) > CLEAR
+            np.mean(np.abs(support[answers.same == s] - 0.5) > 0.35) > _CLEAR
             for s in set(answers.same)
         )
         if evident or (clear and likelihood.max() - likelihood[0] > _PROOF):

@@ -20,7 +20,9 @@ class Partition:
         rows: Array,
         labels: Array,
         confidence: Array,
+        coverage: float = 1.0,
     ) -> None:
+        self._coverage = coverage  # the chance that a row is of a cluster found so far
         self.probabilities, self._extension = probabilities, extension
         self._rows, first = np.unique(rows, return_index=True)
         self._placed = np.column_stack([labels[first], confidence[first]])
@@ -44,6 +46,7 @@ class Partition:
         placed, rest = self._placed[at], self._rows[at] != wanted
         if rest.any():
             placed[rest] = self._extension.apply(self._weights, X, wanted[rest], _best)
+            placed[rest, 1] *= self._coverage
         return placed[:, 0].astype(np.intp), placed[:, 1].clip(0, 1)
 
     def predict(self, X: Matrix) -> Array:

@@ -52,7 +52,7 @@ def _farthest_first(Z: Array, gap: Array, count: int) -> list[int]:
 def core_constraints(pairs: Array, rng: np.random.Generator) -> Array:
     """A mask of the constraints that the experts learn from: all, or a well-connected part."""
     rows, ends = compact(pairs)
-    inside = np.ones(len(pairs), bool)
+    inside: Array = np.ones(len(pairs), bool)
     if len(rows) > CORE_ROWS:
         # Patches of the graph about random rows: connected enough to tell groups, yet spread out.
         graph = sparse.csr_array((np.ones(len(ends)), tuple(ends.T)), shape=(len(rows),) * 2)
@@ -62,7 +62,7 @@ def core_constraints(pairs: Array, rng: np.random.Generator) -> Array:
             if len(chosen) >= CORE_ROWS - _PATCH:
                 break
             chosen.update(_patch(graph, start))
-        inside = np.isin(ends, list(chosen)).all(axis=1)
+        inside = np.logical_and(*np.isin(ends, list(chosen)).T)
     surplus = rng.permutation(np.flatnonzero(inside))[CORE_CONSTRAINTS:]
     inside[surplus] = False
     return inside

@@ -2,77 +2,26 @@
 
 from __future__ import annotations
 
-import warnings
-from functools import cached_property
-
 import networkx as nx
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import silhouette_score
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from activecc._arrays import Array
-from activecc.cluster.committee import kernels
 from activecc.cluster.committee.beliefs import Answers, softmax
 from activecc.cluster.committee.experts import Experts
+from activecc.cluster.committee.fitting import settle, update
 from activecc.cluster.committee.grouping import Grouping
+from activecc.cluster.committee.shapes import Shapes, k_means
 from activecc.constraints.consistent import components, sift
 
 COUNTS = (2, 3, 4, 6, 9, 13, 20, 30)  # merges and births find the numbers in between
-MERGE_COST = 1.0
 CONSENSUS = 0.03  # in nats an answer: how much worse a start may fit and still have a say
 COLD_SWEEPS = 10
-TRIES = 20
-EFFORT = 30
-_ENOUGH_TO_SEARCH = 50
-_GOOD_FIT = -0.15
 LOOSE = 0.25
+_MOST_SHAKES, _EFFORT = 20, 30
+_ENOUGH_TO_SHAKE = 50  # answers; fewer would fit some grouping by luck
+_GOOD_FIT = -0.15  # in nats an answer
 _MOST_REPLAYED, _REPLAY_STEPS = 100, 50
 _MOST_SEEDS = 300
-
-
-class Shapes:
-    """Partitions of the pool that need no answers."""
-
-    def __init__(self, experts: Experts, seed: int) -> None:
-        self._Z, self._kernel, self.seed = experts.Z, experts.graph.kernel, seed
-        self._found: dict[tuple[int, bool], Array] = {}
-
-    @cached_property
-    def _spectrum(self) -> Array:
-        """The graph kernel's leading axes. A weak distance kernel orders its separate parts."""
-        rows = np.arange(len(self._Z))[:: 1 + len(self._Z) // 1000]
-        near = np.exp(
-            -kernels.distances(self._Z[rows], self._Z) / kernels.typical_distance(self._Z)
-        )
-        columns = self._kernel(rows) + 0.2 * near
-        columns -= columns.mean(axis=1, keepdims=True)
-        _, spread, axes = randomized_svd(columns, min(64, len(rows)), random_state=self.seed)
-        return axes.T * spread**0.25
-
-    def partition(self, k: int, spectral: bool) -> Array:
-        if (k, spectral) not in self._found:
-            points = normalize(self._spectrum[:, : max(k, 2)]) if spectral else self._Z
-            self._found[k, spectral] = _k_means(points, k, 3, self.seed)
-        return self._found[k, spectral]
-
-    def best(self, k: int | None) -> Array:
-        """The clustering before any answer."""
-        return self._natural if k is None else self.partition(k, spectral=False)
-
-    @cached_property
-    def _natural(self) -> Array:
-        """The k-means partition with the best silhouette."""
-        sample = slice(None, None, 1 + len(self._Z) // 1000)
-
-        def silhouette(labels: Array) -> float:
-            if not 1 < len(np.unique(labels[sample])) < len(labels[sample]):
-                return -1.0
-            return float(silhouette_score(self._Z[sample], labels[sample]))
-
-        return max((self.partition(k, False) for k in range(1, 13)), key=silhouette)
 
 
 def unanchored(answers: Answers) -> Array:
@@ -85,7 +34,8 @@ def is_loose(grouping: Grouping) -> bool:
     """Whether the answers leave many rows unplaced, so that the data's shape must help."""
     answers = grouping.answers
     # A single "different" says little: the loop would have asked on.
-    loose = (np.bincount(answers.linked)[answers.linked] == 1) & (np.bincount(answers.ends.ravel()) == 1)
+    alone = np.bincount(answers.linked)[answers.linked] == 1
+    loose = alone & (np.bincount(answers.ends.ravel()) == 1)
     return bool(loose.sum() > max(5, LOOSE * len(loose)))
 
 
@@ -96,7 +46,7 @@ def begin(
     grouping = Grouping(experts, none, [pin], _flat(len(experts.Z), 1, None), k, error_rate)
     experts.forget()
     grouping.propagate()
-    grouping.settle()
+    settle(grouping)
     return grouping
 
 
@@ -139,7 +89,7 @@ class Search:
             for spectral in (False, True):
                 self._try_clusters(shapes.partition(count, spectral), quick=True)
         self._refine()
-        if foreign and len(answers) >= _ENOUGH_TO_SEARCH:
+        if foreign and len(answers) >= _ENOUGH_TO_SHAKE:
             self._shake(np.random.default_rng(shapes.seed))
         best = self._refine()
         self._keep(best, self._found[0][1])
@@ -151,7 +101,7 @@ class Search:
         first = answers.pairs[0][self._experts.neighbourhood[answers.pairs[0]].argmax()]
         grouping = begin(self._experts, answers.first(0), int(first), self._k, self._error_rate)
         for count in np.unique(np.linspace(1, len(answers), _REPLAY_STEPS).astype(int)):
-            grouping.update(answers.first(count))
+            update(grouping, answers.first(count))
         return grouping
 
     def _best(self) -> tuple[Grouping, float]:
@@ -160,7 +110,7 @@ class Search:
     def _refine(self) -> Grouping:
         self._found = [self._best()]
         self._experts.forget()
-        self._found[0][0].settle(2, COLD_SWEEPS, cold=True)
+        settle(self._found[0][0], 2, COLD_SWEEPS, cold=True)
         return self._found[0][0]
 
     def _grouping(self, pins: list[int], prior: Array) -> Grouping:
@@ -175,10 +125,10 @@ class Search:
         before = len(grouping.pins)
         grouping.propagate(3 * COLD_SWEEPS)
         self._experts.forget()
-        grouping.settle(3, COLD_SWEEPS, quick, cold=True)
+        settle(grouping, 3, COLD_SWEEPS, quick, cold=True)
         # Each merge is a choice made to suit the answers, and flatters the fit.
         merges = max(0, before - len(grouping.pins))
-        self._keep(grouping, cost + MERGE_COST * merges * np.log(len(grouping.pins)))
+        self._keep(grouping, cost + merges * np.log(len(grouping.pins)))
 
     def _keep(self, grouping: Grouping, cost: float) -> None:
         self._opinions.append((grouping.fit() - cost, grouping.posterior.p_same))
@@ -188,7 +138,7 @@ class Search:
     def _shake(self, rng: np.random.Generator) -> None:
         """Look for groups that cut across the data's shape, as long as that is cheap."""
         work = len(self._answers.rows) ** 2 * len(self._experts.Z) / 2e7 + 1
-        for attempt in range(min(TRIES, int(EFFORT / work))):
+        for attempt in range(min(_MOST_SHAKES, int(_EFFORT / work))):
             best, cost = self._best()
             if np.log(best.support).mean() > _GOOD_FIT:
                 return
@@ -203,14 +153,7 @@ def _shaken(grouping: Grouping, rng: np.random.Generator, fresh: bool) -> Array:
     chosen = np.ones(len(Z), bool) if fresh else np.isin(labels, rng.permutation(k)[:2])
     count = min(2 * k if fresh else 5, chosen.sum())
     points = Z[chosen] * rng.exponential(size=Z.shape[1])
-    labels[chosen] = k + _k_means(points, count, 1, int(rng.integers(2**31 - 1)))
-    return np.unique(labels, return_inverse=True)[1]
-
-
-def _k_means(points: Array, k: int, n_init: int, seed: int) -> Array:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct rows than k
-        labels = KMeans(min(k, len(points)), n_init=n_init, random_state=seed).fit_predict(points)
+    labels[chosen] = k + k_means(points, count, 1, int(rng.integers(2**31 - 1)))
     return np.unique(labels, return_inverse=True)[1]
 
 
@@ -220,10 +163,8 @@ def _spelled_out(answers: Answers, k: int | None) -> list[int]:
     group = components(len(answers.rows), answers.ends[kept & answers.same])
     apart = nx.Graph(group[answers.ends[kept & ~answers.same]].tolist())
     apart.add_nodes_from(range(group.max() + 1))
-    sizes, degree = (
-        np.bincount(group),
-        np.bincount(answers.ends[kept].ravel(), minlength=len(group)),
-    )
+    sizes = np.bincount(group)
+    degree = np.bincount(answers.ends[kept].ravel(), minlength=len(group))
     chosen: list[int] = []
     for g in sorted(apart, key=lambda g: (-sizes[g], -len(apart[g]))):
         if len(chosen) == (k or _MOST_SEEDS):

@@ -53,7 +53,8 @@ class Run:
 
 
 def run_session(X: Array, y: Array, budget: int) -> Run:
-    oracle, waits = LabelOracle(y), []
+    oracle = LabelOracle(y)
+    waits: list[float] = []
     start = perf_counter()
     session = Session(X, random_state=0)
     question = session.ask()
