@@ -24,10 +24,10 @@ from activecc.errors import InputError
 from activecc.measures.dissimilarity import Metric
 from activecc.pruning.feasible import satisfiable_part
 from activecc.pruning.result import PruneResult
-from activecc.pruning.suspicion import suspect
+from activecc.pruning.suspicion import ASSUMED_RATE, blame_cycles, conflict_cycles, suspect
 
 THRESHOLD = 0.4  # below a half: a wrong constraint does more harm than a right one does good
-ASSUMED_RATE = 0.08  # only for fitting the committee; suspicion estimates the set's own rate
+_SPARED_BELOW = 0.75
 _UNINFORMATIVE = 0.25  # the worth of a constraint that the unconstrained clustering meets anyway
 
 
@@ -74,8 +74,11 @@ def prune(
     learner = Learner(X, k, metric, ASSUMED_RATE, as_generator(random_state))
     learner.update(given, protected)
     with single_threaded():
-        suspicion = suspect(learner, given, protected)
+        cycles = conflict_cycles(given)
+        suspicion = blame_cycles(suspect(learner, given, protected), given.weights, cycles)
     trusted = (suspicion <= (THRESHOLD if threshold is None else threshold)) | protected
+    if threshold is None:
+        trusted |= _spared(suspicion, cycles)
     wanted = trusted | (keep is not None and threshold is None)
     doubt = np.where(protected, -1, suspicion)
     kept = without_conflicts(given.pairs, given.must_link, doubt, wanted)
@@ -94,6 +97,15 @@ def prune(
         drop(~sift(given.pairs, given.must_link, links_first)[1] | protected, "redundant")
         drop(np.isin(np.arange(len(given)), order[kept[order]][:keep]), "surplus")
     return PruneResult(X, metric, given, suspicion, kept, kinds)
+
+
+def _spared(suspicion: Array, cycles: list[Array]) -> Array:
+    """One mistake explains a conflict, so all but its worst member get the benefit of the doubt."""
+    member, worst = np.zeros((2, len(suspicion)), bool)
+    for members in cycles:
+        member[members] = True
+        worst[members[suspicion[members].argmax()]] = True
+    return member & ~worst & (suspicion < _SPARED_BELOW)
 
 
 def _protected(given: ConstraintSet, protect: ConstraintSet | Pairs | None) -> Array:

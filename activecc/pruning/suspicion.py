@@ -15,6 +15,8 @@ from activecc.measures.local import local_coherence
 
 # Log odds for a unit of each signal: the committee, the regression, local coherence, shortness.
 WEIGHTS = np.array([1.0, 1.5, 0.1, 0.2])
+ASSUMED_RATE = 0.08  # for fitting the committee; suspicion estimates the set's own rate
+_MOST_REPEATS = 10
 _RIDGE = 0.3
 _CHUNK = 1_000
 _CYCLES = 2_000
@@ -67,20 +69,31 @@ def suspect(learner: Learner, constraints: ConstraintSet, protected: Array) -> A
     odds = signals(learner, constraints) @ WEIGHTS
     support = expit(np.where(constraints.must_link, odds, -odds)).clip(1e-6, 1 - 1e-6)
     weights = np.where(protected, np.inf, constraints.weights / np.median(constraints.weights))
-    suspicion = chance_wrong(support, expected_rate(support), weights)
-    return _blame_cycles(constraints, suspicion)
+    return chance_wrong(support, expected_rate(support), weights)
 
 
-def _blame_cycles(constraints: ConstraintSet, suspicion: Array) -> Array:
-    """A conflict holds a wrong constraint for certain, so its members share that blame."""
+def conflict_cycles(constraints: ConstraintSet) -> list[Array]:
+    """The positions of the constraints in each conflict."""
     conflicts = constraints.conflicts(limit=_CYCLES)
-    if not conflicts:
-        return suspicion
     position = {(c.i, c.j, c.must_link): n for n, c in enumerate(constraints)}
+    return [
+        np.array(
+            [position[c.cannot_link.i, c.cannot_link.j, False]]
+            + [position[i, j, True] for i, j in c.must_links]
+        )
+        for c in conflicts
+    ]
+
+
+def blame_cycles(suspicion: Array, weights: Array, cycles: list[Array]) -> Array:
+    """A conflict holds a wrong constraint for certain, so its members share that blame."""
     blamed = suspicion.copy()
-    for conflict in conflicts:
-        keys = [(conflict.cannot_link.i, conflict.cannot_link.j, False)]
-        members = [position[key] for key in keys + [(*p, True) for p in conflict.must_links]]
-        any_wrong = 1 - np.prod(1 - suspicion[members])
-        blamed[members] = np.maximum(blamed[members], suspicion[members] / max(any_wrong, 1e-12))
+    for members in cycles:
+        own = suspicion[members]
+        if len(members) == 2:  # of two opposites on one pair, exactly one is wrong
+            repeats = np.minimum(weights[members] / weights[members].min(), _MOST_REPEATS)
+            alone = own * (1 - own[::-1]) * ASSUMED_RATE**repeats + 1e-300
+            blamed[members] = alone / alone.sum()
+        else:
+            blamed[members] = np.maximum(blamed[members], own / max(1 - np.prod(1 - own), 1e-12))
     return blamed.clip(0, 1)
