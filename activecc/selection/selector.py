@@ -139,10 +139,8 @@ class Selector:
 
     def _questions(self, c: Candidates, scores: Array) -> list[Question]:
         columns = (c.i, c.j, c.informativeness, c.coherence, c.reach, c.p_same, scores)
-        return [
-            Question(*values, self._closure.settles(*values[:2]))  # type: ignore[call-arg]
-            for values in zip(*(column.tolist() for column in columns), strict=True)
-        ]
+        checks = map(self._closure.settles, c.i.tolist(), c.j.tolist())
+        return list(map(Question, *(column.tolist() for column in columns), checks))
 
     def _spread(self, scored: list[tuple[Question, Offer]], forest: _Forest) -> Iterator[Question]:
         """Pick greedily, and discount each row by what the picked ones will already reveal."""

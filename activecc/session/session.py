@@ -232,7 +232,7 @@ class Session:
     def error_rate(self) -> float:
         """The share of wrong answers, as stated or as estimated."""
         stated = self._engine.settings.error_rate
-        return self._state.learner.verdict.noise.rate if stated is None else stated
+        return self._state.learner.verdict.error_rate if stated is None else stated
 
     def advice(self) -> Advice:
         """How much more answers would still change, and whether to stop."""

@@ -127,7 +127,8 @@ class Grouping:
     def judge_noise(self, cold: bool) -> None:
         # The loop asks where the model is weak, so its surprise there is no proof of a mistake.
         support = self.support if cold or self.noise.evident else None
-        self.noise = estimate_noise(self.answers, support, self.stated_rate, self.noise.evident)
+        evident = self.noise.evident and not cold  # a cold start's early rounds prove nothing
+        self.noise = estimate_noise(self.answers, support, self.stated_rate, evident)
 
     def weigh_twins(self) -> None:
         prior = self.prior[self.answers.rows]

@@ -15,7 +15,7 @@ from activecc.cluster.committee.experts import Experts
 from activecc.cluster.committee.extension import Extension
 from activecc.cluster.committee.grouping import FLOOR, Grouping
 from activecc.cluster.committee.honour import honour
-from activecc.cluster.committee.noise import Noise, chance_wrong, estimate_noise
+from activecc.cluster.committee.noise import Noise, chance_wrong, estimate_noise, expected_rate
 from activecc.cluster.committee.partition import Partition
 from activecc.cluster.committee.shapes import Shapes
 from activecc.cluster.committee.space import Space
@@ -44,6 +44,13 @@ class Verdict:
     noise: Noise
     doubt: Array  # the chance that a constraint is wrong
     kept: Array
+
+    @property
+    def error_rate(self) -> float:
+        """The best guess. Until a mistake is known, `noise` errs high so that checks go on."""
+        if self.noise.evident:
+            return self.noise.rate
+        return min(self.noise.rate, expected_rate(self.answers.support(self.posterior.p_same)))
 
 
 class Learner:

@@ -15,6 +15,7 @@ RATES = np.array([0.0005, 0.02, 0.04, 0.06, 0.08, 0.1, 0.13, 0.16, 0.2, 0.25, 0.
 CAREFUL = 0.3  # the prior chance that an oracle makes next to no mistakes
 _TYPICAL_RATE = 0.12
 _CLEAR = 0.9  # the share of answers that the model must be sure of, for that to count
+_LEAST_PROVEN = 0.04  # a lower rate is as likely the model's own
 _CYCLE = 3  # the answers that a passed check vouches for
 _PROOF = 6.0  # the log Bayes factor at which the data's shape alone shows that answers are wrong
 
@@ -62,7 +63,8 @@ def estimate_noise(
             np.mean(np.abs(support[answers.same == s] - 0.5) > 0.35) > _CLEAR
             for s in set(answers.same)
         )
-        if evident or (clear and likelihood.max() - likelihood[0] > _PROOF):
+        sizeable = RATES[likelihood.argmax()] >= _LEAST_PROVEN
+        if evident or (clear and sizeable and likelihood.max() - likelihood[0] > _PROOF):
             return Noise(float(softmax((_log_prior() + likelihood)[1:]) @ RATES[1:]), True)
     passed = _CYCLE * answers.n_cycles * np.log(1 - RATES) * (not evident)
     return Noise(float(softmax(_log_prior() + passed) @ RATES), evident)
