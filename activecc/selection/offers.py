@@ -19,6 +19,8 @@ HANGING = 0.5  # the doubt that counts for a row whose label rests on the answer
 CHEAP = 2.0  # a row that is expected to take more questions is worth that much less
 WORTH_A_CHECK = 0.01  # the least doubt at which a settled pair is asked
 WORTH_A_STAND_IN = 3.0  # in rows
+TWIN_TEMPER = 0.6  # what counts of the log odds against twins, once a mistake is known
+TWIN_SHARE = 0.3  # of the smaller twin's rows, that then count as hanging on a check
 _TWINS, _ANCHORS, _WISHES = 4, 6, 3
 
 Usable = Callable[[int, int, float], bool]
@@ -108,9 +110,13 @@ class Offers:
                 yield Offer(row, anchor, chance, far * worth)
 
     def of_twins(self) -> Iterator[Offer]:
-        chances = np.triu(expit(self._grouping.twins), 1)
+        odds, share = self._grouping.twins, self._misplaced.mean()
+        if self._grouping.noise.evident:
+            # A twin collects the false "different"s, which then pass for proof that it is none.
+            odds, share = np.maximum(odds, TWIN_TEMPER * odds), share + TWIN_SHARE
+        chances = np.triu(expit(odds), 1)
         sizes = np.bincount(self._beliefs.argmax(axis=1), minlength=len(chances))
-        reach = np.minimum.outer(sizes, sizes) * self._misplaced.mean() + 1
+        reach = np.minimum.outer(sizes, sizes) * share + 1
         for cell in _highest((chances * reach).ravel(), _TWINS):
             g, h = divmod(int(cell), len(chances))
             chance = float(chances[g, h])
