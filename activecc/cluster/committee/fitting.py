@@ -73,10 +73,12 @@ def _founder(grouping: Grouping) -> int | None:
     """An answered row that is of none of the groups."""
     answers = grouping.answers
     outside = np.maximum(grouping.posterior.beliefs[:, -1], _outside_together(grouping))
+    grouping.crowded = False
     if outside.max(initial=0) <= BIRTH:
         return None
     full = grouping.n_clusters is not None and len(grouping.pins) >= grouping.n_clusters
     if full and not _needs_more_than(grouping, len(grouping.pins)):
+        grouping.crowded = True
         return None
     return int(answers.rows[outside.argmax()])
 

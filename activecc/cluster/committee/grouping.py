@@ -29,6 +29,7 @@ class Grouping:
     twins : the log odds that two groups are one
     shape : the clusters that the grouping started from, which steady it while answers are few
     discovery : the chance that a row far from all answers is of a new group
+    crowded : whether a row fits none of the given number of groups, so that two of them may be one
     """
 
     posterior: Posterior
@@ -48,6 +49,7 @@ class Grouping:
         self.prior = self.beliefs = prior
         self.noise: Noise = estimate_noise(answers, None, error_rate)
         self.discovery = 1.0
+        self.crowded = False
         self.shape: Array | None = None
 
     @property
@@ -134,7 +136,8 @@ class Grouping:
         prior = self.prior[self.answers.rows]
         self.twins = twin_log_odds(self.answers, self.posterior, prior, self.noise.rate)
         if self.n_clusters is not None:
-            self.twins += np.log(HINT) * (1 if len(self.pins) <= self.n_clusters else -1)
+            surplus = self.crowded or len(self.pins) > self.n_clusters
+            self.twins += np.log(HINT) * (-1 if surplus else 1)
 
     def open_group(self, row: int) -> None:
         self.pins = [*self.pins, row]
