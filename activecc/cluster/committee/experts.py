@@ -9,6 +9,7 @@ from activecc._arrays import Array
 from activecc.cluster.committee import kernels
 from activecc.cluster.committee.beliefs import softmax
 from activecc.cluster.committee.gaussians import log_density
+from activecc.cluster.committee.graph import shape_kernel
 from activecc.cluster.committee.process import Process
 
 EXPERTS = ("graph", "metric", "columns", "gaussians")
@@ -127,7 +128,7 @@ def _graph_process(Z: Array) -> Process:
     # Copies of a row would be each other's only neighbours, and cut the graph apart.
     _, first, copies = np.unique(Z, axis=0, return_index=True, return_inverse=True)
     distinct = Z[first] if len(first) < len(Z) else Z
-    kernel = kernels.graph_kernel(kernels.affinity(distinct @ kernels.local_metric(distinct)))
+    kernel = shape_kernel(distinct)
     if len(first) < len(Z):
         kernel = kernel[np.ix_(copies.ravel(), copies.ravel())]
     return Process(kernel.__getitem__, len(Z))

@@ -119,14 +119,12 @@ def _merge_twins(grouping: Grouping, cold: bool) -> bool:
     if not (odds > least).any():
         return False
     g, h = grouping.posterior.beliefs[:, :-1].argmax(axis=1)[answers.ends].T
-    joined, parted = np.zeros((2, k, k), bool)
+    joined = np.zeros((k, k), bool)
     joined[g[answers.same], h[answers.same]] = True
-    firm = ~answers.same & grouping.tied()[answers.ends].all(axis=1)
-    firm &= np.isinf(answers.weights) | (not grouping.noise.evident)
+    firm = np.isinf(answers.weights) | (not grouping.noise.evident)
     if surplus > 0 and not _needs_more_than(grouping, k - 1):
         firm[:] = False
-    parted[g[firm], h[firm]] = True
-    odds[parted | parted.T | ~(joined | joined.T | cold)] = -np.inf
+    odds[grouping.parted(firm) | ~(joined | joined.T | cold)] = -np.inf
     target = np.arange(k + 1)
     # A surplus over the given number goes a third at a time, so that the rest can settle.
     for _ in range(-(-surplus // 3) if surplus > 0 else k):

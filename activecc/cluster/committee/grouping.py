@@ -101,6 +101,9 @@ class Grouping:
         members = targets[self.attached(), :-1] if len(self.answers) else targets[:, :-1]
         small = (np.maximum(members.sum(axis=0), 1) ** -2).sum()
         self.discovery = float(small + NEW_PRIOR) / (len(members) + 1 + NEW_PRIOR)
+        # Groups founded on that promise would feed it for ever, so it must fade.
+        plausible = np.sqrt(len(vote))
+        self.discovery = min(self.discovery, plausible / (plausible + len(members)))
         new = self.discovery * self.experts.graph.variance()
         new += (1 - vote.max(axis=1) + FLOOR) / max(k - 1, 1) / (1 + len(rows) / (FADE * k))
         if self.n_clusters is not None and k >= self.n_clusters:
@@ -138,6 +141,20 @@ class Grouping:
         if self.n_clusters is not None:
             surplus = self.crowded or len(self.pins) > self.n_clusters
             self.twins += np.log(HINT) * (-1 if surplus else 1)
+        if self.crowded:
+            # Rows of the missing group were forced into a twin, and now speak for its being none.
+            least = np.where(self.parted(), -np.inf, -np.log(len(self.pins)))
+            np.fill_diagonal(least, -np.inf)
+            self.twins = np.maximum(self.twins, least)
+
+    def parted(self, among: Array | bool = True) -> Array:
+        """For each two groups, whether a "different" `among` the answers sets their pins apart."""
+        answers = self.answers
+        firm = among & ~answers.same & self.tied()[answers.ends].all(axis=1)
+        g, h = self.posterior.beliefs[:, :-1].argmax(axis=1)[answers.ends[firm]].T
+        parted = np.zeros((len(self.pins),) * 2, bool)
+        parted[g, h] = True
+        return parted | parted.T
 
     def open_group(self, row: int) -> None:
         self.pins = [*self.pins, row]

@@ -1,16 +1,18 @@
-"""The geometry that the experts see: graph kernels, distance kernels and learned metrics."""
+"""The geometry that the experts see: distances, neighbours and learned metrics."""
 
 from __future__ import annotations
 
+import warnings
+
 import numpy as np
-from scipy import sparse
 from scipy.linalg import lapack
 from scipy.spatial.distance import pdist
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
 
 from activecc._arrays import Array, blocks
 
 NEIGHBOURS = 10
-LEAK = 0.01  # the δ of (L + δI)⁻²: how far a label travels along the graph
 SHRINK = 0.1  # the share of the mean variance that is added to a covariance before whitening
 STRETCH = 3.0
 
@@ -42,32 +44,6 @@ def nearest_neighbours(Z: Array) -> tuple[Array, Array]:
         order = gap.argsort(axis=1)
         found[block], gaps[block] = (np.take_along_axis(a, order, axis=1) for a in (near, gap))
     return found, gaps
-
-
-def affinity(Z: Array) -> sparse.csr_array:
-    """The normalised neighbour graph, scaled locally as in Zelnik-Manor and Perona 2004."""
-    found, gaps = nearest_neighbours(Z)
-    if not found.size:
-        return sparse.csr_array((len(Z), len(Z)))
-    scale = gaps[:, 2 * gaps.shape[1] // 3] + 1e-3 * gaps.mean() + 1e-12
-    weights = np.exp(-(gaps**2) / (scale[:, None] * scale[found])) + 1e-4
-    starts = np.arange(len(Z) + 1) * found.shape[1]
-    graph = sparse.csr_array((weights.ravel(), found.ravel(), starts), shape=(len(Z), len(Z)))
-    graph = graph + graph.T
-    root = sparse.diags_array(graph.sum(axis=1) ** -0.5)
-    return sparse.csr_array(root @ graph @ root)
-
-
-def graph_kernel(graph: sparse.csr_array) -> Array:
-    """(L + δI)⁻² with a unit diagonal, for the Laplacian L = I − `graph`."""
-    shifted = sparse.eye_array(graph.shape[0]) * (1 + LEAK) - graph
-    squared = (shifted @ shifted).astype(np.float32).toarray()
-    squared += np.float32(1e-12)  # keeps the factor clear of denormal numbers, which are slow
-    kernel = inverse(squared)
-    scale = np.diag(kernel) ** -0.5
-    kernel *= scale
-    kernel *= scale[:, None]
-    return kernel
 
 
 def inverse(matrix: Array) -> Array:
@@ -123,3 +99,10 @@ def discriminant_metric(Z: Array, weights: Array) -> Array:
     _, spread, axes = np.linalg.svd(means - means.mean(axis=0), full_matrices=False)
     gain = (STRETCH - 1) * np.sqrt(spread / (spread.max() + 1e-30))
     return (white + white @ (axes.T * gain) @ axes).astype(np.float32)
+
+
+def k_means(points: Array, k: int, n_init: int, seed: int) -> Array:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct rows than k
+        labels = KMeans(min(k, len(points)), n_init=n_init, random_state=seed).fit_predict(points)
+    return np.unique(labels, return_inverse=True)[1]

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import warnings
 from functools import cached_property
 
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import silhouette_score
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
@@ -39,7 +36,7 @@ class Shapes:
     def partition(self, k: int, spectral: bool) -> Array:
         if (k, spectral) not in self._found:
             points = normalize(self._spectrum[:, : max(k, 2)]) if spectral else self._Z
-            self._found[k, spectral] = k_means(points, k, 3, self.seed)
+            self._found[k, spectral] = kernels.k_means(points, k, 3, self.seed)
         return self._found[k, spectral]
 
     def best(self, k: int | None) -> Array:
@@ -57,10 +54,3 @@ class Shapes:
             return float(silhouette_score(self._Z[sample], labels[sample]))
 
         return max((self.partition(k, False) for k in range(1, 13)), key=silhouette)
-
-
-def k_means(points: Array, k: int, n_init: int, seed: int) -> Array:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct rows than k
-        labels = KMeans(min(k, len(points)), n_init=n_init, random_state=seed).fit_predict(points)
-    return np.unique(labels, return_inverse=True)[1]

@@ -10,7 +10,8 @@ from activecc.cluster.committee.beliefs import Answers, softmax
 from activecc.cluster.committee.experts import Experts
 from activecc.cluster.committee.fitting import settle, update
 from activecc.cluster.committee.grouping import Grouping
-from activecc.cluster.committee.shapes import Shapes, k_means
+from activecc.cluster.committee.kernels import k_means
+from activecc.cluster.committee.shapes import Shapes
 from activecc.constraints.consistent import components, sift
 
 COUNTS = (2, 3, 4, 6, 9, 13, 20, 30)  # merges and births find the numbers in between
