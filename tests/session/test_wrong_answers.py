@@ -17,12 +17,14 @@ def test_one_early_mistake_is_repaired(blobs, mistake):
 
 def test_the_error_rate_is_estimated(iris):
     X, y = iris
-    careless = Session(X, random_state=0).run(LabelOracle(y, noise=0.15, random_state=0), 150)
+    oracles = [LabelOracle(y, noise=0.15, random_state=seed) for seed in range(3)]
+    careless = [Session(X, random_state=0).run(oracle, 150) for oracle in oracles]
     careful = Session(X, random_state=0).run(LabelOracle(y), 150)
-    assert careful.error_rate < 0.03 < 0.07 < careless.error_rate < 0.25
-    assert ari(y, careless.labels()) > 0.9
-    assert not careless.pruned.kept.conflicts()
-    assert np.mean([c.must_link != (y[c.i] == y[c.j]) for c in careless.pruned.dropped]) > 0.8
+    assert careful.error_rate < 0.03 < 0.07 < np.mean([s.error_rate for s in careless]) < 0.25
+    assert np.mean([ari(y, s.labels()) for s in careless]) > 0.9
+    assert not any(s.pruned.kept.conflicts() for s in careless)
+    dropped = [c for s in careless for c in s.pruned.dropped]
+    assert np.mean([c.must_link != (y[c.i] == y[c.j]) for c in dropped]) > 0.8
 
 
 @pytest.fixture

@@ -60,7 +60,13 @@ def _try_split(grouping: Grouping, refused: Array) -> None:
     if not free or len(grouping.pins) >= (grouping.n_clusters or np.inf):
         return
     rival = copy(grouping)
-    rival.open_group(min(free, key=lambda row: (grouping.answers.pairs == row).sum()))
+    # The end that is the less like the group's pin takes the members near it along.
+    rows, group = grouping.answers.rows, grouping.beliefs[refused, :-1].sum(axis=0).argmax()
+    near = grouping.experts.graph.kernel(np.array([grouping.pins[group], *free]))
+    far = int(near[0, free].argmin())
+    members = rows[grouping.beliefs[rows].argmax(axis=1) == group]
+    rival.open_group(free[far])
+    rival.beliefs[members[near[1 + far, members] > near[0, members]]] = rival.beliefs[free[far]]
     for _ in range(3):
         rival.consult(quick=False, cold=False)
         rival.propagate()
@@ -115,7 +121,11 @@ def _merge_twins(grouping: Grouping, cold: bool) -> bool:
     k, answers = len(grouping.pins), grouping.answers
     surplus = k - grouping.n_clusters if cold and grouping.n_clusters else 0
     least = -np.inf if surplus > 0 else MERGE
-    odds = np.where(np.tri(k, dtype=bool), -np.inf, grouping.twins)
+    odds = grouping.twins
+    if len(answers) and not cold and not grouping.noise.evident:  # every answer is honoured
+        chain = answers.linked[(answers.rows[:, None] == grouping.pins).argmax(axis=0)]
+        odds = np.where(chain[:, None] == chain, np.inf, odds)
+    odds = np.where(np.tri(k, dtype=bool), -np.inf, odds)
     if not (odds > least).any():
         return False
     g, h = grouping.posterior.beliefs[:, :-1].argmax(axis=1)[answers.ends].T
