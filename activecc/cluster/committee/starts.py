@@ -94,6 +94,8 @@ class Search:
             self._shake(np.random.default_rng(shapes.seed))
         best = self._refine()
         self._keep(best, self._found[0][1])
+        if foreign and not best.noise.evident:
+            _trust(best)
         return best
 
     def _replay(self) -> Grouping:
@@ -145,6 +147,15 @@ class Search:
                 return
             fresh = attempt % 2 == 0
             self._try_clusters(_shaken(best, rng, fresh), False, 1 + (0 if fresh else cost))
+
+
+def _trust(grouping: Grouping) -> None:
+    """Settle once more as if no answer could be wrong: none is known to be, so all will hold."""
+    stated, noise = grouping.stated_rate, grouping.noise
+    grouping.stated_rate = 0
+    grouping.experts.forget()
+    settle(grouping, 5, COLD_SWEEPS, cold=True)
+    grouping.stated_rate, grouping.noise = stated, noise
 
 
 def _shaken(grouping: Grouping, rng: np.random.Generator, fresh: bool) -> Array:
