@@ -32,6 +32,16 @@ def plot_learning_curves(comparison: Comparison, score: str = "ari") -> Figure:
     return _panels(curves, "answers", SCORES[score])
 
 
+def plot_beside_peers(curves: pd.DataFrame) -> Figure:
+    """From `beside_peers`."""
+    panel = curves["noise"].map(lambda rate: f"{rate:.0%} wrong" if rate else "All answers right")
+    points = curves.assign(panel=panel, line=curves["method"], mean=curves["ari"], margin=0.0)
+    figure = _panels(points, "answers", "Mean ARI")
+    for axes in figure.axes:
+        axes.set_ylim(min(0.3, curves["ari"].min()), 1.02)
+    return figure
+
+
 def plot_coherence(table: pd.DataFrame) -> Figure:
     """Coherence by iteration, from `coherence_by_iteration` or `coherence_while_learning`.
 

@@ -13,12 +13,15 @@ from activecc.cli.options import Json, option
 from activecc.cli.replicate import Jobs
 from activecc.errors import InputError
 from activecc.experiments import quality as studies
+from activecc.experiments.cleaning import planted_mistakes
 from activecc.experiments.speed.report import measure
-from activecc.experiments.tables import read_labelled
+from activecc.experiments.tables import Tables, read_labelled
+from activecc.plots import check_figure_path, plot_beside_peers, save_figure
 
 app = typer.Typer(help="Measure the figures that the docs state.", no_args_is_help=True)
 
 _FIGURES = 20
+Seeds = Annotated[int, option("--seeds", min=1, metavar="N", help="Runs on each table.")]
 Sources = Annotated[
     list[str],
     typer.Argument(
@@ -64,7 +67,10 @@ def quality(
     budget: Annotated[
         list[int] | None, option("--budget", min=1, metavar="N", help="25, 50, 100 and 200.")
     ] = None,
-    seeds: Annotated[int, option("--seeds", min=1, metavar="N", help="Runs on each table.")] = 3,
+    seeds: Seeds = 3,
+    plot: Annotated[
+        Path | None, option("--plot", metavar="FILE", help="Draw the curves beside the peers'.")
+    ] = None,
     jobs: Jobs = -1,
     json: Json = False,
 ) -> None:
@@ -73,10 +79,18 @@ def quality(
         known = ", ".join(studies.CONDITIONS)
         raise InputError(f"There is no condition {min(unknown)!r}. Choose from: {known}.")
     conditions, budgets = condition or list(studies.CONDITIONS), budget or [25, 50, 100, 200]
+    if plot:
+        check_figure_path(plot)
     runs = studies.study(_tables(data), conditions, budgets, seeds, jobs)
     if json:
         print_json({"runs": records(runs)})
-        return
+    else:
+        _print_quality(runs, conditions, budgets)
+    if plot:
+        save_figure(plot_beside_peers(studies.beside_peers(runs)), plot)
+
+
+def _print_quality(runs: pd.DataFrame, conditions: list[str], budgets: list[int]) -> None:
     curves = runs.pivot_table("ari", "condition", "answers", sort=False)
     print_frame("Mean ARI by answers", curves.map(figure, spec=".3f").reset_index())
     last = runs[runs["answers"] == max(budgets)]
@@ -105,5 +119,13 @@ def harm(
     print_frame(title, table.map(figure, spec=".0%").reset_index())
 
 
-def _tables(sources: list[str]) -> studies.Tables:
+@app.command()
+def pruning(data: Sources, seeds: Seeds = 3, jobs: Jobs = -1) -> None:
+    """How well prune finds 30 false constraints among 300, and what PCKMeans gains by it."""
+    table = planted_mistakes(_tables(data), seeds, jobs)
+    table.loc["(mean)"] = table.mean()
+    print_frame("Planted mistakes", table.map(figure, spec=".3f").reset_index())
+
+
+def _tables(sources: list[str]) -> Tables:
     return {Path(source).stem: read_labelled(source) for source in sources}

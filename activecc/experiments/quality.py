@@ -16,14 +16,14 @@ from sklearn.metrics import adjusted_rand_score, confusion_matrix, rand_score
 from activecc._arrays import Array
 from activecc.cluster.committee import experts
 from activecc.cluster.registry import CLUSTERERS
-from activecc.errors import ActiveCCWarning
+from activecc.data.datasets import BUNDLED_FOLDER
+from activecc.errors import ActiveCCWarning, InputError
 from activecc.experiments.sampling import random_constraints
+from activecc.experiments.tables import Tables
 from activecc.experiments.workers import run_all
 from activecc.oracles import LabelOracle
 from activecc.selection.strategies import Product
 from activecc.session import Session
-
-Tables = dict[str, tuple[Array, Array]]
 
 
 @dataclass(frozen=True)
@@ -102,6 +102,24 @@ def study(
     tasks = [partial(_run, *tables[name], CONDITIONS[c], budgets, seed) for c, name, seed in cells]
     found = dict(zip(cells, run_all(tasks, jobs, "Sessions"), strict=True))
     return pd.concat(found, names=["condition", "data", "seed", None]).reset_index([0, 1, 2])
+
+
+def beside_peers(runs: pd.DataFrame) -> pd.DataFrame:
+    """Mean ARI by noise, method and answers, on the tables for which peers' figures are shipped."""
+    peers = pd.read_csv(BUNDLED_FOLDER / "peers.csv")
+    peers = peers.melt(["method", "noise", "data"], var_name="answers", value_name="ari")
+    peers["answers"] = peers["answers"].str.lstrip("@").astype(int)
+    noise = runs["condition"].map({"default": 0.0, "tenth-wrong": 0.1})
+    ours = runs.assign(method="activecc", noise=noise)[noise.notna().to_numpy()]
+    ours = ours[ours["data"].isin(peers["data"])]
+    if ours.empty:
+        raise InputError(
+            "The peers have figures under the conditions default and tenth-wrong, for: "
+            f"{', '.join(peers['data'].unique())}."
+        )
+    peers = peers[peers["data"].isin(ours["data"]) & peers["noise"].isin(ours["noise"])]
+    both = pd.concat([ours, peers])
+    return both.groupby(["noise", "method", "answers"], sort=False)["ari"].mean().reset_index()
 
 
 def _harmed(X: Array, y: Array, name: str, seed: int) -> bool:

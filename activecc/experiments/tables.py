@@ -12,6 +12,8 @@ from activecc.data import BUNDLED, load_dataset
 from activecc.errors import InputError
 from activecc.experiments.sampling import class_codes
 
+Tables = dict[str, tuple[Array, Array]]
+
 
 def read_labelled(source: str | Path) -> tuple[Array, Array]:
     """Min-max scaled features and classes of a bundled set, or of a CSV that ends in the class."""

@@ -1,10 +1,11 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from activecc.cli import main
-from activecc.experiments.quality import placed_right
+from activecc.experiments.quality import beside_peers, placed_right
 
 
 def run(capsys, *words, status=0):
@@ -32,6 +33,22 @@ def test_quality_shows_what_wrong_answers_cost(capsys):
 
 def test_harm_lists_each_clusterer(capsys):
     assert run(capsys, "harm", "iris", "--sets", "1", "--jobs", "1").out.count("%") == 5
+
+
+def test_pruning_finds_the_planted_mistakes(capsys):
+    table = run(capsys, "pruning", "iris", "--seeds", "1", "--jobs", "1").out
+    auc, *_, spoilt, pruned, _ = map(float, table.split("(mean)")[1].split())
+    assert auc > 0.95 and pruned > spoilt
+
+
+def test_peers_are_shown_on_the_same_tables_only(capsys, tmp_path):
+    runs = pd.DataFrame({"condition": "default", "data": ["iris", "mine"], "answers": 25})
+    curves = beside_peers(runs.assign(ari=[0.9, 0.1])).query("answers == 25")
+    found = dict(zip(curves["method"], curves["ari"], strict=True))
+    assert (found["activecc"], found["KMeans"]) == (0.9, 0.716)
+    words = ["quality", "iris", "--budget", "5", "--seeds", "1", "--jobs", "1"]
+    run(capsys, *words, "--condition", "default", "--plot", str(tmp_path / "a.svg"))
+    assert (tmp_path / "a.svg").stat().st_size
 
 
 def test_a_split_class_counts_only_its_larger_part():
