@@ -75,7 +75,7 @@ def prune(
     learner.update(given, protected)
     with single_threaded():
         cycles = conflict_cycles(given)
-        suspicion = blame_cycles(suspect(learner, given, protected), given.weights, cycles)
+        suspicion = blame_cycles(suspect(learner, given), given.weights, cycles)
     trusted = (suspicion <= (THRESHOLD if threshold is None else threshold)) | protected
     if threshold is None:
         trusted |= _spared(suspicion, cycles)

@@ -65,11 +65,10 @@ def _pair_regression(learner: Learner, points: Array, places: Array, same: Array
     return found
 
 
-def suspect(learner: Learner, constraints: ConstraintSet, protected: Array) -> Array:
+def suspect(learner: Learner, constraints: ConstraintSet) -> Array:
     odds = signals(learner, constraints) @ WEIGHTS
     support = expit(np.where(constraints.must_link, odds, -odds)).clip(1e-6, 1 - 1e-6)
-    weights = np.where(protected, np.inf, constraints.weights / np.median(constraints.weights))
-    return chance_wrong(support, expected_rate(support), weights)
+    return chance_wrong(support, expected_rate(support), learner.verdict.answers.weights)
 
 
 def conflict_cycles(constraints: ConstraintSet) -> list[Array]:

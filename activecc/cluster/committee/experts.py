@@ -88,8 +88,9 @@ class Experts:
             loss[-1] = max(loss[-1], loss[:-1].min())
         say = softmax(-pace * loss).astype(np.float32)
         # The arithmetic mean is the better calibrated, the geometric ranks unlikely groups better.
-        logs = np.log(np.array(votes) + 1e-3 / targets.shape[1])
-        return (np.tensordot(say, np.array(votes), 1) + softmax(np.tensordot(say, logs, 1))) / 2
+        stacked = np.array(votes)
+        logs = np.log(stacked + 1e-3 / targets.shape[1])
+        return (np.tensordot(say, stacked, 1) + softmax(np.tensordot(say, logs, 1))) / 2
 
     def _weights(self, votes: list[Array], rows: Array, targets: Array) -> Array:
         """Each row's weight in each group: answered rows in full, the others as guessed."""

@@ -148,9 +148,8 @@ class Learner:
             self._shapes = Shapes(self.experts, self._seed)
         answers = self._core_answers()
         if len(answers):
-            search = Search(self.experts, answers, self.n_clusters, self.error_rate)
-            self.grouping = search.run(self._shapes)
-            self._search = search
+            self._search = Search(self.experts, answers, self.n_clusters, self.error_rate)
+            self.grouping = self._search.run(self._shapes)
         else:
             allowed = self.locate(self.askable_rows)
             central = int(allowed[self.experts.neighbourhood[allowed].argmax()])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import networkx as nx
 import numpy as np
 
-from activecc._arrays import Array
+from activecc._arrays import Array, draw_seed
 from activecc.cluster.committee.beliefs import Answers, softmax
 from activecc.cluster.committee.experts import Experts
 from activecc.cluster.committee.fitting import settle, update
@@ -60,11 +60,13 @@ def _flat(n_rows: int, n_groups: int, k: int | None) -> Array:
 class Search:
     """Fits groupings to `answers` from several starts, and keeps the one that predicts best."""
 
+    _best: Grouping
+    _cost: float  # what the freedom of its start costs
+
     def __init__(
         self, experts: Experts, answers: Answers, k: int | None, error_rate: float | None
     ) -> None:
         self._experts, self._answers, self._k, self._error_rate = experts, answers, k, error_rate
-        self._found: list[tuple[Grouping, float]] = []  # each with what its freedom costs
         self._opinions: list[tuple[float, Array]] = []
 
     def consensus(self) -> Array:
@@ -80,8 +82,8 @@ class Search:
             self._try(self._grouping(pins, _flat(len(self._experts.Z), len(pins), k)), quick=True)
         else:
             self._keep(self._replay(), 0)
-        if not foreign and not is_loose(self._best()[0]):
-            return self._refine() if len(answers) > _MOST_REPLAYED else self._best()[0]
+        if not foreign and not is_loose(self._best):
+            return self._refine() if len(answers) > _MOST_REPLAYED else self._best
         if k is None:  # groups that the shape alone shows cost nothing
             natural = shapes.best(None)
             self._try_clusters(natural, quick=True, cost=-float(natural.max()))
@@ -93,7 +95,7 @@ class Search:
         if foreign and len(answers) >= _ENOUGH_TO_SHAKE:
             self._shake(np.random.default_rng(shapes.seed))
         best = self._refine()
-        self._keep(best, self._found[0][1])
+        self._keep(best, self._cost)
         if foreign and not best.noise.evident:
             _trust(best)
         return best
@@ -107,14 +109,10 @@ class Search:
             update(grouping, answers.first(count))
         return grouping
 
-    def _best(self) -> tuple[Grouping, float]:
-        return max(self._found, key=lambda entry: entry[0].fit() - entry[1])
-
     def _refine(self) -> Grouping:
-        self._found = [self._best()]
         self._experts.forget()
-        settle(self._found[0][0], 2, COLD_SWEEPS, cold=True)
-        return self._found[0][0]
+        settle(self._best, 2, COLD_SWEEPS, cold=True)
+        return self._best
 
     def _grouping(self, pins: list[int], prior: Array) -> Grouping:
         return Grouping(self._experts, self._answers, pins, prior, self._k, self._error_rate)
@@ -134,15 +132,16 @@ class Search:
         self._keep(grouping, cost + merges * np.log(len(grouping.pins)))
 
     def _keep(self, grouping: Grouping, cost: float) -> None:
-        self._opinions.append((grouping.fit() - cost, grouping.posterior.p_same))
-        self._found.append((grouping, cost))
-        self._found = [self._best()]
+        merit = grouping.fit() - cost
+        if not self._opinions or merit > self._best.fit() - self._cost:
+            self._best, self._cost = grouping, cost
+        self._opinions.append((merit, grouping.posterior.p_same))
 
     def _shake(self, rng: np.random.Generator) -> None:
         """Look for groups that cut across the data's shape, as long as that is cheap."""
         work = len(self._answers.rows) ** 2 * len(self._experts.Z) / 2e7 + 1
         for attempt in range(min(_MOST_SHAKES, int(_EFFORT / work))):
-            best, cost = self._best()
+            best, cost = self._best, self._cost
             if np.log(best.support).mean() > _GOOD_FIT:
                 return
             fresh = attempt % 2 == 0
@@ -165,7 +164,7 @@ def _shaken(grouping: Grouping, rng: np.random.Generator, fresh: bool) -> Array:
     chosen = np.ones(len(Z), bool) if fresh else np.isin(labels, rng.permutation(k)[:2])
     count = min(2 * k if fresh else 5, chosen.sum())
     points = Z[chosen] * rng.exponential(size=Z.shape[1])
-    labels[chosen] = k + k_means(points, count, 1, int(rng.integers(2**31 - 1)))
+    labels[chosen] = k + k_means(points, count, 1, draw_seed(rng))
     return np.unique(labels, return_inverse=True)[1]
 
 

@@ -83,9 +83,10 @@ def time_against_peer(
         return None
     if table is None:
         X, y = make_blobs(2_310, 19, centers=7, cluster_std=8.0, random_state=seed)
+        X = minmax_scale(X)
     else:
         X, y = read_labelled(table)
-    X, k = minmax_scale(X), int(y.max()) + 1
+    k = int(y.max()) + 1
     ours, theirs = [], []
     for repeat in range(seed, seed + repeats):
         given = random_constraints(y, n_constraints, repeat)

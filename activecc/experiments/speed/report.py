@@ -25,8 +25,10 @@ def measure(size: float, peer_table: Path | None, many_classes: Path | None) -> 
     def scaled(count: int, least: int) -> int:
         return max(least, round(count * size))
 
-    many = loop.touching_blobs(scaled(20_000, 300), 26)
-    many = many if many_classes is None else read_labelled(many_classes)
+    if many_classes is None:
+        many = loop.touching_blobs(scaled(20_000, 300), 26)
+    else:
+        many = read_labelled(many_classes)
     if (peer := kmeans.time_against_peer(peer_table)) is not None:
         yield Figure(
             f"PCKMeans fit, {peer.data} / the peer's", peer.seconds, peer.reference_seconds
