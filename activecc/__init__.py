@@ -1,26 +1,11 @@
 """Cluster data by answering a few same-or-different questions."""
 
-from activecc.app.notebook import Session, open_session
-from activecc.cluster import CommitteeClustering, COPKMeans, MKMeans, MPCKMeans, PCKMeans
-from activecc.constraints import Conflict, Constraint, ConstraintSet
-from activecc.errors import (
-    ActiveCCError,
-    ActiveCCWarning,
-    ConflictError,
-    GaveUpError,
-    InfeasibleError,
-)
-from activecc.io.data import load_dataset
-from activecc.io.data.featuriser import Featuriser
-from activecc.io.formats import read_constraints, write_constraints
-from activecc.io.saved import Model, load_model
-from activecc.measures import coherence, informativeness, rank_sets
-from activecc.oracles import LabelOracle, LanguageModelOracle
-from activecc.pruning import PruneResult, prune
-from activecc.selection.question import Choice, Question
-from activecc.selection.strategies import Candidates
+import lazy_loader as _lazy_loader
 
-__version__ = "0.1.0"
+# Each name in __init__.pyi is imported on first use, since scikit-learn takes seconds to load.
+__getattr__, __dir__, _ = _lazy_loader.attach_stub(__name__, __file__)
+
+__version__ = "0.2.0"
 
 __all__ = [
     "ActiveCCError",

@@ -1,3 +1,3 @@
-from activecc.app.cli import main
+from activecc.ui.cli import main
 
 main()

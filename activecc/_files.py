@@ -11,13 +11,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from activecc._locks import Lock, TakenError
 from activecc.errors import FileError, InputError, MissingFileError
 
 PathLike = str | os.PathLike[str]
 
 _DRAFT = ".activecc-part-"
-_LONG_DEAD_SECONDS = 24 * 3600
+_ABANDONED_SECONDS = 24 * 3600
 
 
 @contextmanager
@@ -29,13 +28,17 @@ def replacing(path: PathLike) -> Iterator[Path]:
             yield Path(path)
             return
         target = Path(path).resolve()
-        with _drafting(target) as draft:
+        _delete_abandoned_drafts(target.parent)
+        draft = target.with_name(f"{_DRAFT}{secrets.token_hex(6)}{target.suffix}")
+        try:
             yield draft
             with draft.open("r+b") as file:
                 sync(file.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
         sync_folder(target.parent)
     except FileError:
         raise
@@ -46,34 +49,12 @@ def replacing(path: PathLike) -> Iterator[Path]:
         ) from error
 
 
-@contextmanager
-def _drafting(target: Path) -> Iterator[Path]:
-    """A hidden file beside `target`, with a lock that shows that its writer is alive."""
-    _sweep(target.parent)
-    marker = target.with_name(f"{_DRAFT}{secrets.token_hex(6)}.lock")
-    lock = None
-    try:
-        with suppress(TakenError):  # by a sweep, in the instant after its creation
-            lock = Lock(marker)
-        yield marker.with_suffix(f".part{target.suffix}")
-    finally:
-        marker.with_suffix(f".part{target.suffix}").unlink(missing_ok=True)
-        if lock is not None:
-            lock.release()
+def _delete_abandoned_drafts(folder: Path) -> None:
+    """A writer that is killed leaves its draft, which only its age tells from a live one."""
+    for draft in folder.glob(f"{_DRAFT}*"):
         with suppress(OSError):
-            marker.unlink()
-
-
-def _sweep(folder: Path) -> None:
-    """Delete the drafts of writers that were killed."""
-    for marker in folder.glob(f"{_DRAFT}{'?' * 12}.lock"):
-        with suppress(OSError, TakenError):
-            lock = Lock(marker)
-            lock.release()
-            if lock.is_real or time.time() - marker.stat().st_mtime > _LONG_DEAD_SECONDS:
-                for draft in folder.glob(f"{marker.stem}.part*"):
-                    draft.unlink()
-                marker.unlink()
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()
 
 
 def sync(descriptor: int) -> None:

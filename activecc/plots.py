@@ -11,19 +11,39 @@ from activecc._extras import require
 from activecc._files import PathLike, check_writable, replacing
 from activecc._text import shorten
 from activecc.errors import InputError
-from activecc.experiments.comparison import Comparison, method_names
+from activecc.experiments.comparing.comparison import Comparison, method_names
 from activecc.experiments.scores import SCORES, margin
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
+__all__ = ["plot_coherence", "plot_learning_curves"]
+
+_SUFFIXES = (".png", ".svg", ".pdf")
 _LINE_STYLES = ("-", "--", ":", "-.")
 _COLUMNS = 4
 
 
 def plot_learning_curves(comparison: Comparison, score: str = "ari") -> Figure:
-    """A panel for each data set and error rate: each method's mean, with its 95% band."""
+    """Draw each method's mean score by the number of answers, with its 95% band.
+
+    Parameters
+    ----------
+    comparison : Comparison
+        What `compare` returned. Each data set and error rate gets a panel.
+    score : {"ari", "nmi", "rand", "f1"}
+        The score to draw.
+
+    Examples
+    --------
+    >>> from activecc.experiments import compare
+    >>> from activecc.plots import plot_learning_curves
+    >>> result = compare("iris", "random", "pckmeans", error_rates=[0, 0.1], seeds=2, budget=2)
+    >>> figure = plot_learning_curves(result)
+    >>> [panel.get_title() for panel in figure.axes]
+    ['iris', 'iris, 10% wrong']
+    >>> figure.savefig("curves.png")
+    """
     curves = comparison.curves(score)
     if curves.empty:
         raise InputError("There is nothing to plot: no cell of the comparison has finished.")
@@ -33,7 +53,7 @@ def plot_learning_curves(comparison: Comparison, score: str = "ari") -> Figure:
 
 
 def plot_beside_peers(curves: pd.DataFrame) -> Figure:
-    """From `beside_peers`."""
+    """Draw what `quality.beside_peers` returns, with a panel for each error rate."""
     panel = curves["noise"].map(lambda rate: f"{rate:.0%} wrong" if rate else "All answers right")
     points = curves.assign(panel=panel, line=curves["method"], mean=curves["ari"], margin=0.0)
     figure = _panels(points, "answers", "Mean ARI")
@@ -43,9 +63,23 @@ def plot_beside_peers(curves: pd.DataFrame) -> Figure:
 
 
 def plot_coherence(table: pd.DataFrame) -> Figure:
-    """Coherence by iteration, from `coherence_by_iteration` or `coherence_while_learning`.
+    """Draw each kind of coherence by the iteration of a clusterer that learns its metric.
 
-    Several rounds give a mean with its 95% band. An index level "data" gives a panel for each.
+    Parameters
+    ----------
+    table : DataFrame
+        What `coherence_by_iteration` or `coherence_while_learning` returned. Several rounds give
+        a mean with its 95% band, and an index level "data" gives a panel for each data set.
+
+    Examples
+    --------
+    >>> from activecc import load_dataset
+    >>> from activecc.experiments import coherence_while_learning
+    >>> from activecc.plots import plot_coherence
+    >>> rounds = coherence_while_learning(*load_dataset("wine"), n_iterations=2, n_rounds=3)
+    >>> strict, graded, local = plot_coherence(rounds).axes[0].lines
+    >>> graded.get_ydata().round(2).tolist()
+    [0.79, 0.83, 0.83]
     """
     values = table.rename_axis(columns="line").stack().rename("value").reset_index()
     values["panel"] = values.get("data", "")
@@ -56,8 +90,8 @@ def plot_coherence(table: pd.DataFrame) -> Figure:
 def check_figure_path(path: PathLike) -> None:
     """Refuse, before any work, a figure that cannot be saved."""
     require("matplotlib", "plot")
-    if Path(path).suffix.lower() not in FIGURE_SUFFIXES:
-        raise InputError(f"Cannot draw to {path}. End its name in {', '.join(FIGURE_SUFFIXES)}.")
+    if Path(path).suffix.lower() not in _SUFFIXES:
+        raise InputError(f"Cannot draw to {path}. End its name in {', '.join(_SUFFIXES)}.")
     check_writable(Path(path))
 
 

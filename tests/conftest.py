@@ -1,4 +1,5 @@
 import csv
+import functools
 import importlib.util
 import io
 import json
@@ -12,6 +13,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import pytest
+import typer
 from hypothesis import settings
 from sklearn.datasets import load_iris, make_blobs
 from sklearn.preprocessing import minmax_scale
@@ -44,11 +46,15 @@ def needs():
     return check
 
 
+_parser_of = functools.cache(typer.main.get_command)
+
+
 @pytest.fixture
 def cli(tmp_path, monkeypatch, capsys):
     """Run the command line in this process, in an empty folder, with `keys` as its input."""
-    from activecc.app.cli import main
+    from activecc.ui.cli import main
 
+    monkeypatch.setattr(typer.main, "get_command", _parser_of)  # built once for all tests
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ACTIVECC_CACHE", str(tmp_path / "cache"))
 

@@ -5,7 +5,6 @@ import sys
 
 import pytest
 
-from activecc import _locks
 from activecc._files import replacing, sync
 
 fcntl = pytest.importorskip("fcntl")
@@ -24,30 +23,17 @@ def write(path, text):
         draft.write_text(text)
 
 
-def test_the_next_write_clears_away_a_killed_one_but_not_a_live_one(tmp_path):
+def test_a_killed_write_spoils_nothing_and_its_draft_goes_once_it_is_old(tmp_path):
     write(tmp_path / "a.csv", "old")
     subprocess.run([sys.executable, "-c", KILLED, tmp_path / "a.csv"], check=False)
-    assert len(list(tmp_path.iterdir())) > 1 and (tmp_path / "a.csv").read_text() == "old"
+    (abandoned,) = tmp_path.glob(".*")
+    for path in (abandoned, tmp_path / "a.csv"):
+        os.utime(path, (0, 0))
     with replacing(tmp_path / "b.csv") as draft:
         draft.write_text("slow")
         write(tmp_path / "c.csv", "quick")
     found = {path.name: path.read_text() for path in tmp_path.iterdir()}
     assert found == {"a.csv": "old", "b.csv": "slow", "c.csv": "quick"}
-
-
-def test_without_locks_only_old_drafts_are_cleared_away(tmp_path, monkeypatch):
-    def refuse(*_, **__):
-        raise OSError(errno.ENOLCK, "No locks available")
-
-    monkeypatch.setattr(_locks, "_set", refuse)
-    with replacing(tmp_path / "a.csv") as draft:
-        draft.write_text("slow")
-        write(tmp_path / "b.csv", "")
-        assert draft.exists()
-        os.utime(next(tmp_path.glob(".*.lock")), (0, 0))
-        write(tmp_path / "b.csv", "")
-        assert not draft.exists()
-        draft.touch()
 
 
 def test_the_content_is_synced_before_the_rename_and_the_folder_after(tmp_path, monkeypatch):

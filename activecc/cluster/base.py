@@ -12,7 +12,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from activecc._arrays import Array, Matrix, blocks, check_features, dense
 from activecc.constraints import ConstraintSet
-from activecc.constraints.constraint_set import Pairs, gather_constraints
+from activecc.constraints.checks import Pairs
+from activecc.constraints.constraint_set import gather_constraints
 from activecc.errors import InputError
 
 
@@ -26,10 +27,11 @@ class Clusterer(ClusterMixin, BaseEstimator):
         ml: Pairs | None = None,
         cl: Pairs | None = None,
     ) -> float:
-        """How well `predict(X)` meets constraints on the rows of `X`. Higher is better.
+        """Measure how well `predict(X)` meets constraints on the rows of `X`. Higher is better.
 
-        It is the mean of two weighted shares: of the must-links met, and of the cannot-links met.
-        So 1 is perfect, and one cluster, a cluster a row, and chance all get about 0.5.
+        The score is the mean of two weighted shares: that of the must-links which are met, and that
+        of the cannot-links. So 1 is perfect. Chance gets about 0.5, and so does putting all rows in
+        one cluster, or each in its own.
 
         Without constraints it is minus the squared error, as for `KMeans`, which favours many
         clusters. `y` is ignored.

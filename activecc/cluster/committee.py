@@ -9,14 +9,17 @@ import numpy as np
 from scipy import sparse
 
 from activecc._arrays import Array, Matrix, Seed, check_features, check_n_clusters, whole_seed
+from activecc.annotators.rates import check_error_rate
+from activecc.annotators.votes import Votes
 from activecc.cluster.base import Clusterer
 from activecc.constraints import ConstraintSet
-from activecc.constraints.constraint_set import Pairs, gather_constraints
+from activecc.constraints.checks import Pairs
+from activecc.constraints.constraint_set import gather_constraints
 from activecc.errors import ActiveCCWarning, InputError
 from activecc.measures.dissimilarity import Metric
 from activecc.measures.graphs import resolve_graph
-from activecc.model import fit, warn_if_unrelated
-from activecc.model.annotators import check_error_rate
+from activecc.models.chance import warn_if_unrelated
+from activecc.models.committee import CommitteeModel
 
 
 class CommitteeClustering(Clusterer):
@@ -41,6 +44,18 @@ class CommitteeClustering(Clusterer):
     labels_ : each row's cluster, from 0
     confidence_ : the chance that each row is placed right
     n_clusters_ : the number of clusters found
+
+    Examples
+    --------
+    Five known labels of each species give the constraints.
+
+    >>> from sklearn.metrics import adjusted_rand_score
+    >>> from activecc import CommitteeClustering, ConstraintSet, load_dataset
+    >>> X, y = load_dataset("iris")
+    >>> known = ConstraintSet.from_labels([c if n % 10 == 0 else None for n, c in enumerate(y)])
+    >>> model = CommitteeClustering(random_state=0).fit(X, constraints=known)
+    >>> model.n_clusters_, round(adjusted_rand_score(y, model.labels_), 1)
+    (3, 0.9)
     """
 
     def __init__(
@@ -72,14 +87,16 @@ class CommitteeClustering(Clusterer):
         k = None if self.n_clusters is None else check_n_clusters(self.n_clusters, n_rows)
         given = gather_constraints(n_rows, constraints, ml, cl)
         rate, seed = check_error_rate(self.error_rate), whole_seed(self.random_state)
-        model = fit(features, given, n_clusters=k, metric=metric, error_rate=rate, seed=seed)
-        warn_if_unrelated(model)
+        model = CommitteeModel.start(
+            features, n_clusters=k, metric=metric, error_rate=rate, seed=seed
+        ).updated(votes := Votes(given), imported=True)
+        warn_if_unrelated(model, votes)
         # Constraints that may be wrong are weighed, as the model has done, and none is forced.
-        is_sound = not rate and not given._closure.conflicting
+        is_sound = not rate and not given.closure_graph.conflicting
         partition = model.partition(given if is_sound else given[:0])
         ids, self.confidence_ = partition.place()
         self.labels_ = np.searchsorted(partition.ids, ids)
-        self._predictor, self.n_clusters_ = partition.predictor, len(partition.ids)
+        self._predictor, self.n_clusters_ = partition.predictor(), len(partition.ids)
         self._remember_columns(X)
         if k is not None and self.n_clusters_ > k:
             warnings.warn(too_few_clusters(k, self.n_clusters_), ActiveCCWarning, stacklevel=2)

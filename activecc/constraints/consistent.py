@@ -10,6 +10,7 @@ import numpy as np
 from activecc._arrays import Array
 from activecc.constraints.closure import Closure
 from activecc.constraints.colouring import colour
+from activecc.constraints.constraint_set import ConstraintSet
 from activecc.errors import GaveUpError, InfeasibleError
 
 _QUICK_SEARCH = 2_000
@@ -18,7 +19,7 @@ _QUICK_SEARCH = 2_000
 def needs_more_than(k: int, closure: Closure) -> bool:
     """Whether a quick search proves that `k` clusters cannot satisfy a set free of conflicts."""
     try:
-        colour(closure.apart, k, max_steps=_QUICK_SEARCH)
+        colour(closure.sorted_apart(), k, max_steps=_QUICK_SEARCH)
     except InfeasibleError:
         return True
     except GaveUpError:
@@ -56,10 +57,11 @@ def sift(pairs: Array, must_link: Array, order: Array) -> tuple[Array, Array]:
     return accepted, implied
 
 
-def without_conflicts(pairs: Array, must_link: Array, doubt: Array, wanted: Array) -> Array:
+def without_conflicts(constraints: ConstraintSet, doubt: Array, wanted: Array) -> Array:
     """The mask `wanted`, less the most doubtful constraint of each contradiction."""
-    if not Closure(pairs[wanted], must_link[wanted]).conflicting:
+    if not constraints.closure_graph.conflicting:
         return wanted
     # Among equals the later statement wins: people correct themselves.
     order = np.flatnonzero(wanted)[::-1]
-    return sift(pairs, must_link, order[doubt[order].argsort(kind="stable")])[0]
+    order = order[doubt[order].argsort(kind="stable")]
+    return sift(constraints.pairs, constraints.must_link, order)[0]

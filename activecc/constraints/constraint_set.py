@@ -5,7 +5,6 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice, pairwise
 from typing import Any, overload
 
@@ -23,14 +22,23 @@ from activecc.constraints.checks import (
     check_rows,
     check_weights,
 )
-from activecc.constraints.checks import check_annotator as check_annotator
 from activecc.constraints.closure import Closure
 from activecc.errors import ActiveCCWarning, ConflictError, InputError
 
 
 @dataclass(frozen=True, slots=True)
 class Constraint:
-    """One statement about rows `i` < `j`, and who made it, if that is known."""
+    """One statement about rows `i` < `j`, and who made it, if that is known.
+
+    Examples
+    --------
+    >>> from activecc import ConstraintSet
+    >>> constraint = ConstraintSet(cl=[(7, 2)], annotators=["ana"])[0]
+    >>> constraint
+    Constraint(i=2, j=7, must_link=False, weight=1.0, annotator='ana')
+    >>> print(constraint)
+    2 ≠ 7
+    """
 
     i: int
     j: int
@@ -44,7 +52,17 @@ class Constraint:
 
 @dataclass(frozen=True)
 class Conflict:
-    """A cannot-link, and the rows of the shortest must-link chain from its one end to the other."""
+    """A cannot-link, and the rows of the shortest must-link chain from its one end to the other.
+
+    Examples
+    --------
+    >>> from activecc import ConstraintSet
+    >>> (conflict,) = ConstraintSet(ml=[(0, 1), (1, 2)], cl=[(0, 2)]).conflicts()
+    >>> print(conflict)
+    cannot-link 0 ≠ 2 contradicts the must-link chain 0 = 1 = 2
+    >>> conflict.must_links
+    [(0, 1), (1, 2)]
+    """
 
     cannot_link: Constraint
     chain: tuple[int, ...]
@@ -82,6 +100,17 @@ class ConstraintSet:
     must_link : boolean array of shape (n,)
     weights, annotators : arrays of shape (n,)
     n_rows : int or None
+
+    Examples
+    --------
+    Row 0 belongs with row 2 by way of row 1, and so it is apart from row 5 too.
+
+    >>> from activecc import ConstraintSet
+    >>> known = ConstraintSet(ml=[(0, 1), (1, 2)], cl=[(2, 5)])
+    >>> known.relation(0, 2), known.relation(0, 5), known.relation(0, 9)
+    (True, False, None)
+    >>> known.closure()
+    <ConstraintSet: 3 must-link, 3 cannot-link>
     """
 
     pairs: Array
@@ -89,6 +118,7 @@ class ConstraintSet:
     weights: Array
     annotators: Array
     n_rows: int | None = None
+    _closure: Closure | None = None
 
     def __init__(
         self,
@@ -123,7 +153,7 @@ class ConstraintSet:
 
     @classmethod
     def _from_checked(cls, *columns: Array, n_rows: int | None) -> ConstraintSet:
-        made = cls.__new__(cls)
+        made: ConstraintSet = cls.__new__(cls)
         made._store(*columns)
         made._set_n_rows(n_rows)
         return made
@@ -204,13 +234,26 @@ class ConstraintSet:
         columns = (np.sort(pairs, axis=1), *self._columns()[1:])
         return self._from_checked(*(column[inside] for column in columns), n_rows=len(positions))
 
-    @cached_property
-    def _closure(self) -> Closure:
-        return Closure(self.pairs, self.must_link)
+    @property
+    def closure_graph(self) -> Closure:
+        """Internal: the closure as graphs. Ask for it each time, since `extended` hands it on."""
+        if self._closure is None:
+            self._closure = Closure(self.pairs, self.must_link)
+        return self._closure
+
+    def extended(self, more: ConstraintSet) -> ConstraintSet:
+        """Internal: `self + more`, which takes over this set's closure and builds none."""
+        joined: ConstraintSet = self + more
+        if self._closure is not None and len(more) <= len(self):
+            closure, self._closure = self._closure, None
+            for constraint in more:
+                closure.add(constraint.i, constraint.j, constraint.must_link)
+            joined._closure = closure
+        return joined
 
     def groups(self) -> list[list[int]]:
         """The rows that must-links join. A row with cannot-links only is a group of one."""
-        return [list(members) for members in self._closure.members]
+        return [list(members) for members in self.closure_graph.members.values()]
 
     def relation(self, i: int, j: int) -> bool | None:
         """True or False where the closure settles the pair, else None.
@@ -218,7 +261,7 @@ class ConstraintSet:
         Raises `ConflictError` if either row's group holds a cannot-link.
         """
         check_pairs([(i, j)])
-        closure = self._closure
+        closure = self.closure_graph
         for row in (i, j):
             if (position := closure.conflict_in_group_of(row)) is not None:
                 raise self._conflict_error(position)
@@ -226,16 +269,18 @@ class ConstraintSet:
 
     def closure(self) -> ConstraintSet:
         """Every implied pair, once. Raises `ConflictError` on a contradictory set."""
-        self._require_consistent()
-        return ConstraintSet(*self._closure.expand(), n_rows=self.n_rows)
+        self.require_consistent()
+        return ConstraintSet(*self.closure_graph.expand(), n_rows=self.n_rows)
 
     def conflicts(self, limit: int | None = None) -> list[Conflict]:
         """Each cannot-link that must-links contradict, or the first `limit` of them."""
-        return [self._conflict(position) for position in islice(self._closure.conflicting, limit)]
+        return [
+            self._conflict(position) for position in islice(self.closure_graph.conflicting, limit)
+        ]
 
     def _conflict(self, position: int) -> Conflict:
         cannot_link = self[position]
-        return Conflict(cannot_link, self._closure.chain(cannot_link.i, cannot_link.j))
+        return Conflict(cannot_link, self.closure_graph.chain(cannot_link.i, cannot_link.j))
 
     def _conflict_error(self, position: int) -> ConflictError:
         return ConflictError(
@@ -243,9 +288,13 @@ class ConstraintSet:
             "Correct one of these, or prune the set."
         )
 
-    def _require_consistent(self) -> None:
-        if self._closure.conflicting:
-            raise self._conflict_error(self._closure.conflicting[0])
+    def require_consistent(self) -> None:
+        """Raise `ConflictError` if the set contradicts itself."""
+        if self.closure_graph.conflicting:
+            raise self._conflict_error(self.closure_graph.conflicting[0])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_closure": None}  # a copy must not share what `extended` hands on
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -264,7 +313,9 @@ class ConstraintSet:
             return Constraint(
                 i, j, bool(self.must_link[key]), float(self.weights[key]), self.annotators[key]
             )
-        return self._from_checked(*(column[key] for column in self._columns()), n_rows=self.n_rows)
+        part = self._from_checked(*(column[key] for column in self._columns()), n_rows=self.n_rows)
+        # A mask that keeps everything need not build the closure again.
+        return self if len(part) == len(self) and np.asarray(key).dtype == bool else part
 
     def __add__(self, other: ConstraintSet) -> ConstraintSet:
         if not isinstance(other, ConstraintSet):

@@ -11,8 +11,8 @@ from sklearn.metrics import adjusted_rand_score, f1_score, roc_auc_score
 from activecc._arrays import Array
 from activecc.cluster import PCKMeans
 from activecc.constraints import ConstraintSet
+from activecc.experiments.benchmark_data import Datasets
 from activecc.experiments.sampling import random_constraints
-from activecc.experiments.tables import Tables
 from activecc.experiments.workers import run_all
 from activecc.pruning import prune
 
@@ -44,9 +44,9 @@ def _scores(X: Array, y: Array, seed: int) -> dict[str, float]:
     return scores
 
 
-def planted_mistakes(tables: Tables, seeds: int, jobs: int) -> pd.DataFrame:
-    """Each table's mean scores."""
-    names = [name for name in tables for _ in range(seeds)]
-    tasks = [partial(_scores, *tables[name], n % seeds) for n, name in enumerate(names)]
+def planted_mistakes(datasets: Datasets, seeds: int, jobs: int) -> pd.DataFrame:
+    """Each data set's mean scores."""
+    names = [name for name in datasets for _ in range(seeds)]
+    tasks = [partial(_scores, *datasets[name], n % seeds) for n, name in enumerate(names)]
     found = pd.DataFrame(run_all(tasks, jobs, "Constraint sets"), pd.Index(names, name="data"))
     return found.groupby("data", sort=False).mean()

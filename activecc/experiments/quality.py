@@ -15,12 +15,13 @@ from sklearn.metrics import adjusted_rand_score, confusion_matrix, rand_score
 from activecc._arrays import Array
 from activecc.cluster.registry import CLUSTERERS
 from activecc.errors import ActiveCCWarning, InputError
+from activecc.experiments.benchmark_data import Datasets
 from activecc.experiments.sampling import random_constraints
-from activecc.experiments.tables import Tables
+from activecc.experiments.simulation import Simulation
 from activecc.experiments.workers import run_all
-from activecc.io.data.datasets import BUNDLED_FOLDER
-from activecc.model.constants import Constants
-from activecc.oracles import LabelOracle
+from activecc.features.bundled import BUNDLED_FOLDER
+from activecc.models.committee import Constants
+from activecc.oracles.choices import ChoosingOracle
 from activecc.selection.strategies import Product
 from activecc.session import Session
 
@@ -32,35 +33,37 @@ class Condition:
     tell_k: bool = False
 
 
-def _with(**constants: Any) -> Condition:
-    return Condition({"_constants": Constants(**constants)})
+def _with(**constants: Any) -> dict[str, Any]:
+    return {"_constants": Constants(**constants)}
 
 
 _ADVICE_EVERY = 5
 _EXPERTS = Constants().experts
 _FACTORS = ("informativeness", "reach", "coherence")
+_TENTH_WRONG = {"noise": 0.1}
+# By the part that is switched off, the session's arguments.
+ABLATIONS = {
+    **{part: {"strategy": Product(*(f for f in _FACTORS if f != part))} for part in _FACTORS},
+    **{part: _with(experts=tuple(e for e in _EXPERTS if e != part)) for part in _EXPERTS},
+    "splits": _with(no_split=(1e6, 0, 0)),
+    "founding": _with(founding=0),
+    "calibration": _with(prior_precision=1e9),
+    "smoothing": _with(smoothing=0),
+    "floor": _with(fewest_groups=0),
+    "lesson": _with(merge_bonus=0),
+    "checks": {"error_rate": 0},
+}
 CONDITIONS = {
     "default": Condition(),
     "k-given": Condition(tell_k=True),
-    "tenth-wrong": Condition(oracle={"noise": 0.1}),
+    "tenth-wrong": Condition(oracle=_TENTH_WRONG),
     "fifth-wrong": Condition(oracle={"noise": 0.2}),
     "tenth-borderline": Condition(oracle={"noise": 0.1, "mistakes": "borderline"}),
     "fifth-dont-know": Condition(oracle={"dont_know": 0.2}),
     "pckmeans": Condition({"clusterer": "pckmeans"}, tell_k=True),
     "pckmeans-random": Condition({"clusterer": "pckmeans", "strategy": "random"}, tell_k=True),
-    "no-splits": _with(holds=(1e6, 0, 0)),
-    "no-founding": _with(founding=0),
-    "no-calibration": _with(firmness=1e9),
-    "no-smoothing": _with(smoothing=0),
-    "no-floor": _with(fewest_groups=0),
-    "no-lesson": _with(lesson=0),
-    "no-checks-tenth-wrong": Condition({"error_rate": 0}, {"noise": 0.1}),
-    "no-coherence-tenth-wrong": Condition({"strategy": Product(*_FACTORS[:2])}, {"noise": 0.1}),
-    **{
-        f"no-{factor}": Condition({"strategy": Product(*(f for f in _FACTORS if f != factor))})
-        for factor in _FACTORS
-    },
-    **{f"no-{name}": _with(experts=tuple(e for e in _EXPERTS if e != name)) for name in _EXPERTS},
+    **{f"no-{part}": Condition(off) for part, off in ABLATIONS.items()},
+    **{f"no-{part}-tenth-wrong": Condition(off, _TENTH_WRONG) for part, off in ABLATIONS.items()},
 }
 
 
@@ -73,15 +76,16 @@ def placed_right(y: Array, labels: Array) -> Array:
 def _run(X: Array, y: Array, condition: Condition, budgets: list[int], seed: int) -> pd.DataFrame:
     order = np.random.default_rng(seed).permutation(len(y))  # many files are sorted by class
     X, y = X[order], y[order]
-    oracle = LabelOracle(y, X=X, random_state=seed, **condition.oracle)
+    oracle = ChoosingOracle(y, X=X, random_state=seed, **condition.oracle)
     rows = []
     stop: dict[str, float] = {}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ActiveCCWarning)
         k = int(y.max()) + 1 if condition.tell_k else None
         session = Session(X, k, random_state=seed, **condition.session)
+        simulation = Simulation(session, oracle)
         for asked in range(max(budgets) + 1):
-            session.run(oracle, min(asked, 1))
+            simulation.run_to(asked)
             if not stop and asked % _ADVICE_EVERY == 0 and session.advice().stop:
                 stop = {"stop_at": asked, "stop_ari": adjusted_rand_score(y, session.labels())}
             if asked in budgets:
@@ -106,7 +110,7 @@ def _snapshot(session: Session, y: Array) -> dict[str, float]:
 
 
 def study(
-    tables: Tables, conditions: list[str], budgets: list[int], seeds: int, jobs: int
+    tables: Datasets, conditions: list[str], budgets: list[int], seeds: int, jobs: int
 ) -> pd.DataFrame:
     """One row for each condition, table, seed and budget."""
     cells = [(c, name, seed) for c in conditions for name in tables for seed in range(seeds)]
@@ -141,7 +145,7 @@ def _harmed(X: Array, y: Array, name: str, seed: int) -> bool:
     return bool(after < before - 0.01)
 
 
-def harm(tables: Tables, sets: int, jobs: int) -> pd.DataFrame:
+def harm(tables: Datasets, sets: int, jobs: int) -> pd.DataFrame:
     """How often 25 random true constraints cost each clusterer over one Rand point."""
     cells = [(c, name, seed) for c in CLUSTERERS for name in tables for seed in range(sets)]
     tasks = [partial(_harmed, *tables[name], c, seed) for c, name, seed in cells]

@@ -14,7 +14,24 @@ from activecc.measures.ranking import random_pairs
 
 
 def random_constraints(y: Any, size: int, random_state: Seed = None) -> ConstraintSet:
-    """`size` distinct pairs of rows, drawn uniformly and answered by the labels `y`."""
+    """Draw distinct pairs of rows uniformly, and answer them from the true classes.
+
+    Parameters
+    ----------
+    y : array of shape (n_rows,)
+        The true classes.
+    size : int
+        The number of pairs.
+    random_state : int, optional
+        The seed of the draw.
+
+    Examples
+    --------
+    >>> from activecc.experiments import random_constraints
+    >>> constraints = random_constraints(["cat", "cat", "dog"], size=3, random_state=0)
+    >>> constraints.ml, sorted(constraints.cl)
+    ([(0, 1)], [(0, 2), (1, 2)])
+    """
     classes = class_codes(y)
     if check_count(size, "size", least=0) > len(classes) * (len(classes) - 1) // 2:
         raise InputError(f"{len(classes)} rows do not make {size} pairs. Ask for fewer.")

@@ -1,4 +1,4 @@
-"""Scores of a partition against the truth, and the uncertainty of their means."""
+"""Scores of a partition against the truth, their baseline, and the uncertainty of their means."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 from sklearn import metrics
+from sklearn.cluster import KMeans
 
-from activecc._arrays import Array
+from activecc._arrays import Array, Matrix
 
 SCORES = {"ari": "ARI", "nmi": "NMI", "rand": "Rand", "f1": "Pairwise F1"}
 
@@ -21,6 +22,11 @@ def score_partition(truth: Array, labels: Array) -> dict[str, float]:
         "rand": float(metrics.rand_score(truth, labels)),
         "f1": 2 * hits / (2 * hits + joined + split) if hits + joined + split else 1.0,
     }
+
+
+def kmeans_labels(X: Matrix, k: int, seed: int) -> Array:
+    """The baseline without constraints. Large data gets one start in place of ten."""
+    return KMeans(k, n_init=10 if X.shape[0] < 50_000 else 1, random_state=seed).fit(X).labels_
 
 
 def margin(values: ArrayLike) -> float:

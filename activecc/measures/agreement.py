@@ -19,7 +19,22 @@ _LOCAL_SAMPLE = 400
 
 
 class Estimate(NamedTuple):
-    """A value and its standard error, which is 0 where the value is exact."""
+    """What `estimate_coherence` returns.
+
+    Attributes
+    ----------
+    value : float
+        The coherence.
+    error : float
+        Its standard error, which is 0 where the value is exact.
+
+    Examples
+    --------
+    >>> from activecc import ConstraintSet
+    >>> from activecc.measures import estimate_coherence
+    >>> estimate_coherence([[0, 0], [4, 0], [0, 1]], ConstraintSet(ml=[(0, 2)], cl=[(0, 1)]))
+    Estimate(value=1.0, error=0.0)
+    """
 
     value: float
     error: float
@@ -54,22 +69,49 @@ def coherence(
     per_constraint: bool = False,
     random_state: Seed = 0,
 ) -> float | Array:
-    """How far the constraints agree with each other, from 0 to 1.
+    """Measure how far the constraints of a set agree with each other, from 0 to 1.
+
+    A must-link and a cannot-link disagree where they lie along the same direction in the same
+    place. A set that lacks either type has nothing that disagrees, and gets 1.
 
     Parameters
     ----------
-    X : features, or a square matrix of dissimilarities with ``metric="precomputed"``
+    X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
+        The features. With `metric="precomputed"` it is a square matrix of dissimilarities.
     constraints : ConstraintSet
-        Without a must-link or without a cannot-link nothing disagrees, and the result is 1.
+        The set to measure. Its weights are not used.
     kind : "strict", "graded" or "local"
-        "strict" is the share of (must-link, cannot-link) pairs with no projected overlap in either
-        direction. "graded" is the mean share of the cannot-link that the must-link's projection
-        leaves free. "local" is the share of the weight near a constraint that is of its own type.
-    metric : a name that scipy knows, a function of two rows, or "precomputed"
+        "strict" is the share of the (must-link, cannot-link) pairs in which neither one's
+        projection overlaps the other. "graded" is the mean share of the cannot-link that the
+        must-link's projection leaves free. "local" is the mean share of the weight near a
+        constraint that is of its own type.
+    metric : str or callable
+        A name that scipy's `cdist` knows, a function of two rows, or "precomputed".
     per_constraint : bool
-        Return a value for each constraint, in the set's order.
+        Whether to return a value for each constraint.
     random_state : int
-        Matters only for large sets, which are sampled: see `estimate_coherence`.
+        The seed for large sets, which are sampled as `estimate_coherence` says.
+
+    Returns
+    -------
+    float, or array of shape (n_constraints,)
+        The set's coherence, or with `per_constraint` each constraint's, in the set's order.
+
+    References
+    ----------
+    Wagstaff, Basu and Davidson (2006). When Is Constrained Clustering Beneficial, and Why?
+
+    Examples
+    --------
+    The cannot-link runs from left to right. An upright must-link leaves it free, and one that runs
+    along half of it does not.
+
+    >>> from activecc import ConstraintSet, coherence
+    >>> X = [[0, 0], [4, 0], [0, 1], [2, 1]]
+    >>> coherence(X, ConstraintSet(ml=[(0, 2)], cl=[(0, 1)]), "graded")
+    1.0
+    >>> round(coherence(X, ConstraintSet(ml=[(2, 3)], cl=[(0, 1)]), "graded"), 2)
+    0.5
     """
     if not per_constraint:
         return estimate_coherence(
@@ -90,9 +132,24 @@ def estimate_coherence(
     metric: Metric = "euclidean",
     random_state: Seed = 0,
 ) -> Estimate:
-    """A set's `coherence` with its standard error.
+    """Measure a set's coherence, together with the standard error that sampling adds.
 
-    "strict" and "graded" are exact up to four million pairs, "local" up to 3,000 constraints.
+    The arguments are those of `coherence`. The kinds "strict" and "graded" are exact up to four
+    million (must-link, cannot-link) pairs, and "local" up to 3,000 constraints.
+
+    Returns
+    -------
+    Estimate
+        The `value` and its `error`.
+
+    Examples
+    --------
+    >>> from activecc import ConstraintSet
+    >>> from activecc.measures import estimate_coherence
+    >>> X = [[0, 0], [4, 0], [0, 1], [2, 1]]
+    >>> found = estimate_coherence(X, ConstraintSet(ml=[(2, 3)], cl=[(0, 1)]), "graded")
+    >>> round(found.value, 2), found.error
+    (0.5, 0.0)
     """
     distance = Dissimilarity(X, metric)
     constraints = gather_constraints(distance.n_rows, constraints)

@@ -26,17 +26,41 @@ def informativeness(
 def informativeness(
     X: Matrix, constraints: ConstraintSet, clusterer: Any, *, per_constraint: bool = False
 ) -> float | Array:
-    """The share of the constraints that a clusterer's unconstrained partition violates.
+    """Measure the share of the constraints that a clusterer violates when it runs without them.
+
+    False constraints are informative too, so read this measure together with `coherence`.
 
     Parameters
     ----------
-    X : features
+    X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
+        The features.
     constraints : ConstraintSet
-        An empty set has informativeness 0. Weights are not used.
-    clusterer : a clusterer, or one label for each row
-        A copy of a clusterer is fitted without constraints; the object itself is not changed.
+        The set to measure. Its weights are not used, and an empty set gets 0.
+    clusterer : estimator, or array of shape (n_rows,)
+        A clusterer, of which a copy is fitted without constraints, or the labels that one gave.
     per_constraint : bool
-        Return 1 for each violated constraint and 0 for each other one, in the set's order.
+        Whether to return a value for each constraint.
+
+    Returns
+    -------
+    float, or array of shape (n_constraints,)
+        The share, or with `per_constraint` a 1 for each violated constraint and a 0 for each other
+        one, in the set's order.
+
+    References
+    ----------
+    Wagstaff, Basu and Davidson (2006). When Is Constrained Clustering Beneficial, and Why?
+
+    Examples
+    --------
+    K-means puts rows 0 and 1 together by itself, so only the second must-link tells it something.
+
+    >>> from activecc import ConstraintSet, PCKMeans, informativeness
+    >>> X, constraints = [[0], [1], [9], [10]], ConstraintSet(ml=[(0, 1), (1, 2)])
+    >>> informativeness(X, constraints, PCKMeans(2, random_state=0))
+    0.5
+    >>> informativeness(X, constraints, [0, 0, 1, 1], per_constraint=True).tolist()
+    [0.0, 1.0]
     """
     labels = unconstrained_labels(X, clusterer)
     constraints = gather_constraints(len(labels), constraints)

@@ -20,7 +20,26 @@ from activecc.measures.information import informativeness, unconstrained_labels
 
 @dataclass(frozen=True)
 class RandomBaseline:
-    """The measures' mean and standard deviation over random sets."""
+    """What `random_baseline` returns.
+
+    Attributes
+    ----------
+    informativeness, coherence : float
+        The means over the random sets.
+    informativeness_sd, coherence_sd : float
+        The standard deviations over them.
+
+    Examples
+    --------
+    The labels equal the truth here, so no random true constraint tells them anything.
+
+    >>> from activecc import ConstraintSet
+    >>> from activecc.measures import random_baseline
+    >>> X, y = [[0], [1], [9], [10]], [0, 0, 1, 1]
+    >>> chance = random_baseline(X, ConstraintSet(ml=[(0, 1)], cl=[(1, 2)]), y, truth=y)
+    >>> chance.informativeness, chance.informativeness_sd
+    (0.0, 0.0)
+    """
 
     informativeness: float
     informativeness_sd: float
@@ -30,7 +49,29 @@ class RandomBaseline:
 
 @dataclass(frozen=True)
 class RankedSet:
-    """One set's measures. `name` is its key or position; `score` its mean rank, from 0 to 1."""
+    """One entry of the list that `rank_sets` returns.
+
+    Attributes
+    ----------
+    name : hashable
+        The set's key in the dict, or its position in the list.
+    constraints : ConstraintSet
+        The set itself.
+    informativeness, coherence : float
+        Its two measures.
+    coherence_error : float
+        The standard error of its coherence, which is 0 unless the set was sampled.
+    score : float
+        The mean of its two ranks, divided by the number of sets. The best possible is 1.
+
+    Examples
+    --------
+    >>> from activecc import ConstraintSet, rank_sets
+    >>> sets = [ConstraintSet(ml=[(0, 1)]), ConstraintSet(ml=[(1, 2)])]
+    >>> best, other = rank_sets([[0], [1], [9]], sets, [0, 0, 1])
+    >>> best.name, best.informativeness, best.score
+    (1, 1.0, 0.875)
+    """
 
     name: Hashable
     constraints: ConstraintSet
@@ -49,17 +90,41 @@ def rank_sets(
     metric: Metric = "euclidean",
     random_state: Seed = 0,
 ) -> list[RankedSet]:
-    """Order constraint sets by informativeness and coherence, best first, as the paper advises.
+    """Order constraint sets by informativeness and coherence, the best first.
 
     The two measures count alike, by the mean of a set's two ranks. Of two sets that tie, the more
     coherent comes first, since false constraints are informative too.
 
     Parameters
     ----------
-    X : features
-    sets : constraint sets, in a list or by name
-    clusterer : a clusterer or labels, as for `informativeness`
-    kind, metric, random_state : as for `coherence`
+    X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
+        The features.
+    sets : list or dict of ConstraintSet
+        The sets to rank. The keys of a dict name them.
+    clusterer : estimator, or array of shape (n_rows,)
+        As for `informativeness`.
+    kind, metric, random_state
+        As for `coherence`.
+
+    Returns
+    -------
+    list of RankedSet
+        An entry for each set, the best first.
+
+    Examples
+    --------
+    K-means splits these four corners into left and right. One set only repeats that.
+
+    >>> from activecc import ConstraintSet, PCKMeans, rank_sets
+    >>> X = [[0, 0], [4, 0], [0, 1], [4, 1]]
+    >>> sets = {
+    ...     "left and right": ConstraintSet(ml=[(0, 2)], cl=[(0, 1)]),
+    ...     "top and bottom": ConstraintSet(ml=[(0, 1)], cl=[(0, 2)]),
+    ... }
+    >>> for one in rank_sets(X, sets, PCKMeans(2, random_state=0)):
+    ...     print(one.name, one.informativeness, one.coherence)
+    top and bottom 1.0 1.0
+    left and right 0.0 1.0
     """
     if isinstance(sets, ConstraintSet):
         raise InputError("Give the sets to rank in a list, or in a dict by name.")
@@ -88,18 +153,41 @@ def random_baseline(
     n_sets: int | None = None,
     random_state: Seed = 0,
 ) -> RandomBaseline:
-    """The measures of random sets of the same size, against which to read a set's own.
+    """Measure random sets of the same size as a given one, against which to read its own figures.
 
     Parameters
     ----------
-    X, constraints, clusterer : as for `informativeness`
-    kind, metric : as for `coherence`
-    truth : one label for each row, optional
-        Answers the random pairs. Without it they get the set's own numbers of must-links and
-        cannot-links blindly, which shows what a set without any knowledge scores.
+    X, constraints, clusterer
+        As for `informativeness`.
+    kind, metric
+        As for `coherence`.
+    truth : array of shape (n_rows,), optional
+        The true classes, which then answer the random pairs. Without them, the pairs get the set's
+        own numbers of must-links and cannot-links blindly, which shows what a set without any
+        knowledge scores.
     n_sets : int, optional
-        By default 20, and down to 3 for thousands of constraints, where sets hardly differ.
+        The number of random sets. By default it is 20, and falls to 3 for thousands of
+        constraints, where sets hardly differ.
     random_state : int
+        The seed of the random sets.
+
+    Returns
+    -------
+    RandomBaseline
+        The mean and the standard deviation of each measure.
+
+    Examples
+    --------
+    True constraints on iris are more coherent than blind ones.
+
+    >>> from activecc import PCKMeans, coherence, load_dataset
+    >>> from activecc.experiments import random_constraints
+    >>> from activecc.measures import random_baseline
+    >>> X, y = load_dataset("iris")
+    >>> constraints = random_constraints(y, 50, random_state=0)
+    >>> chance = random_baseline(X, constraints, PCKMeans(3, random_state=0))
+    >>> round(coherence(X, constraints, "graded"), 2), round(chance.coherence, 2)
+    (0.95, 0.61)
     """
     distance, rng = Dissimilarity(X, metric), as_generator(random_state)
     constraints = gather_constraints(distance.n_rows, constraints)

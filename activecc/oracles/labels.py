@@ -11,7 +11,7 @@ from scipy.stats import rankdata
 from sklearn.metrics import euclidean_distances
 
 from activecc._arrays import Array, Matrix, Seed, as_generator, blocks, check_features, draw_seed
-from activecc.constraints.constraint_set import check_pairs, check_rows
+from activecc.constraints.checks import check_pairs, check_rows
 from activecc.errors import InputError
 
 
@@ -23,20 +23,38 @@ Oracle = Callable[[int, int], bool | None] | Queryable
 
 
 class LabelOracle:
-    """Answers from true labels. A pair gets the same answer each time, right or wrong.
+    """A simulated annotator, who answers from the true labels.
+
+    A pair gets the same answer each time that it is asked, whether that answer is right or wrong.
 
     Parameters
     ----------
-    y : one label for each row
-        A row labelled None or NaN always gets a don't-know.
+    y : array of shape (n_rows,)
+        The true class of each row. A row labelled None or NaN always gets a don't-know.
     noise : float
         The chance that an answer is wrong, averaged over all pairs.
     dont_know : float
         The chance of a don't-know.
     mistakes : "uniform" or "borderline"
-        With "borderline", mistakes fall on pairs with a row that lies between classes in `X`.
-    X : features, needed for "borderline"
+        Where the wrong answers fall: on any pair alike, or mostly on pairs with a row that lies
+        between classes.
+    X : array of shape (n_rows, n_features), optional
+        The features, which "borderline" needs.
     random_state : int, optional
+        The seed of the mistakes and the don't-knows.
+
+    Examples
+    --------
+    >>> from activecc import LabelOracle
+    >>> oracle = LabelOracle(["cat", "cat", "dog", None])
+    >>> oracle.query(0, 1), oracle.query(0, 2), oracle.query(0, 3)
+    (True, False, None)
+
+    All these rows are of one class, so each "different" is a mistake.
+
+    >>> careless = LabelOracle(["cat"] * 101, noise=0.2, random_state=0)
+    >>> [careless.query(0, row) for row in range(1, 101)].count(False)
+    16
     """
 
     def __init__(
@@ -60,7 +78,7 @@ class LabelOracle:
         self._hardness = None if mistakes == "uniform" else _hardness(X, self._classes)
 
     def query(self, i: int, j: int) -> bool | None:
-        """True for the same class, False for different ones, None for don't know."""
+        """Answer True for the same class, False for different ones, and None for don't know."""
         pair = check_pairs([(i, j)])
         check_rows(pair, len(self._classes))
         i, j = pair[0].tolist()

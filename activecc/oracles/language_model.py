@@ -14,7 +14,7 @@ import pandas as pd
 from activecc._arrays import Pair, check_count
 from activecc._extras import require
 from activecc._text import shorten
-from activecc.constraints.constraint_set import check_pairs, check_rows
+from activecc.constraints.checks import check_pairs, check_rows
 from activecc.errors import ActiveCCError, InputError
 from activecc.oracles.prompt import ANSWERS, Message, messages, read_reply
 
@@ -36,16 +36,18 @@ class EndpointError(ActiveCCError, ConnectionError):
 
 
 class LanguageModelOracle:
-    """Puts each pair of records to a language model. It needs the `llm` extra.
+    """An annotator that puts each pair of records to a language model. It needs the `llm` extra.
 
-    Nothing is sent before `query` is called, and no pair is sent twice.
+    Nothing is sent before `query` is called, and no pair is sent twice. Pass the oracle to
+    `Session.run`, and close it afterwards or use it in a `with` block.
 
     Parameters
     ----------
-    records : a DataFrame, a list of texts or dicts, or a function from a row's position to one
-        All that they hold is sent, so leave out the truth and whatever is private.
+    records : DataFrame, list of texts or of dicts, or callable
+        What the model sees of each row. A callable gets a row's position and returns its record.
+        All that a record holds is sent, so leave out the truth and whatever is private.
     model : str
-        The model's name at that address.
+        The model's name on the server.
     url : str
         The base address of an OpenAI-compatible API. It usually ends in /v1.
     same : str
@@ -54,12 +56,31 @@ class LanguageModelOracle:
         The environment variable that holds the key, if the server wants one.
     max_tokens : int
         The longest reply. A model that reasons first needs a thousand or more.
-    timeout, retries : the seconds for each try, and the tries after the first
+    timeout : float
+        The seconds that each try may take.
+    retries : int
+        The number of tries after the first.
 
     Attributes
     ----------
-    annotator : "model:" and the model's name, under which a session records its answers
-    unreadable : the replies that were none of the allowed answers, by pair
+    annotator : str
+        "model:" and the model's name. A session records the answers under it.
+    unreadable : dict
+        The replies that were none of the allowed answers, by pair.
+
+    Examples
+    --------
+    This shows the question for one pair, and sends nothing.
+
+    >>> from activecc import LanguageModelOracle
+    >>> texts = ["Where is my card?", "My card has not come."]
+    >>> with LanguageModelOracle(
+    ...     texts, "MODEL", url="http://localhost:8000/v1", same="Both want the same thing."
+    ... ) as oracle:
+    ...     print(oracle.messages(0, 1)[-1]["content"])
+    Record A: "Where is my card?"
+    Record B: "My card has not come."
+    Are A and B the same or different? Reply with one word: same, different or unsure.
     """
 
     def __init__(
@@ -95,11 +116,11 @@ class LanguageModelOracle:
         )
 
     def messages(self, i: int, j: int) -> list[Message]:
-        """What `query` would send."""
+        """Return the chat messages that `query` would send for this pair."""
         return messages(self.same, *map(self._record, self._pair(i, j)))
 
     def query(self, i: int, j: int) -> bool | None:
-        """True for same, False for different, and None for any other reply."""
+        """Ask the model, and return True for same, False for different, or else None."""
         pair = self._pair(i, j)
         if pair not in self._answers:
             reply = self._reply(self.messages(*pair))

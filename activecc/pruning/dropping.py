@@ -15,20 +15,24 @@ from activecc._arrays import (
     check_n_clusters,
     whole_seed,
 )
+from activecc.annotators.rates import check_error_rate
+from activecc.annotators.votes import Votes
 from activecc.constraints import ConstraintSet
+from activecc.constraints.checks import Pairs, check_pairs
 from activecc.constraints.consistent import sift, without_conflicts
-from activecc.constraints.constraint_set import Pairs, check_pairs, gather_constraints
+from activecc.constraints.constraint_set import gather_constraints
 from activecc.errors import InputError
 from activecc.measures.dissimilarity import Metric
 from activecc.measures.graphs import resolve_graph
-from activecc.model import fit, warn_if_unrelated
-from activecc.model.annotators import check_error_rate
-from activecc.model.protocol import Model
+from activecc.models.chance import warn_if_unrelated
+from activecc.models.committee import CommitteeModel
+from activecc.models.protocol import Partition
 from activecc.pruning.feasible import satisfiable_part
 from activecc.pruning.judging import judge
 from activecc.pruning.result import PruneResult
 
 _UNINFORMATIVE = 0.25  # the worth of a constraint that the unconstrained clustering meets anyway
+_DISTRUST = 4  # the power of 1 − suspicion in that worth: a doubtful constraint is worth little
 
 
 def prune(
@@ -64,6 +68,20 @@ def prune(
     metric : str or callable
         As for `CommitteeClustering`.
     random_state : int, optional
+
+    Returns
+    -------
+    PruneResult
+
+    Examples
+    --------
+    Rows 0 to 49 of iris are one species. One cannot-link among them is a mistake.
+
+    >>> from activecc import ConstraintSet, load_dataset, prune
+    >>> X, _ = load_dataset("iris")
+    >>> said = ConstraintSet(ml=[(0, 1), (1, 2), (60, 61)], cl=[(0, 2), (0, 60)])
+    >>> prune(X, said, random_state=0).dropped.cl
+    [(0, 2)]
     """
     X, metric = resolve_graph(X, metric)
     X = check_features(X)
@@ -75,20 +93,18 @@ def prune(
     if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold <= 1):
         raise InputError(f"threshold must be between 0 and 1, not {threshold!r}.")
     rate, seed = check_error_rate(error_rate), whole_seed(random_state)
-    model = fit(
-        X, given, n_clusters=k, metric=metric, error_rate=rate, seed=seed, binding=protected
-    )
-    warn_if_unrelated(model)
-    judged = judge(
-        model, X, given, metric=metric, binding=protected, error_rate=rate, threshold=threshold
-    )
+    votes = Votes(given, protected)
+    unconstrained = CommitteeModel.start(X, n_clusters=k, metric=metric, error_rate=rate, seed=seed)
+    model = unconstrained.updated(votes, imported=True)
+    warn_if_unrelated(model, votes)
+    judged = judge(model, votes, rate, threshold)
     if not len(given):
         return judged
     suspicion, trusted = judged.suspicion, ~judged.is_dropped
     kept = trusted.copy()
     if keep is not None and threshold is None:  # the doubtful ones make up the number
         doubt = np.where(trusted, -1, suspicion)
-        kept = without_conflicts(given.pairs, given.must_link, doubt, np.ones(len(given), bool))
+        kept = without_conflicts(given, doubt, np.ones(len(given), bool))
     kinds: dict[int, str] = {}
 
     def drop(still: Array, kind: str) -> None:
@@ -96,14 +112,17 @@ def prune(
         kept[~still] = False
 
     if k is not None:
-        drop(satisfiable_part(model, given, kept, 1 - suspicion, protected, k), "infeasible")
+        likeliest = model.partition(given[:0])
+        drop(satisfiable_part(likeliest, given, kept, 1 - suspicion, protected, k), "infeasible")
     if keep is not None:
-        worth = _worth(model, given, suspicion) + trusted + 2 * protected
+        worth = (
+            _worth(unconstrained.partition(given[:0]), given, suspicion) + trusted + 2 * protected
+        )
         order = np.flatnonzero(kept)[np.argsort(-worth[kept], kind="stable")]
         links_first = order[np.argsort(~given.must_link[order], kind="stable")]
         drop(~sift(given.pairs, given.must_link, links_first)[1] | protected, "redundant")
         drop(np.isin(np.arange(len(given)), order[kept[order]][:keep]), "surplus")
-    return PruneResult(X, metric, given, suspicion, kept, kinds, judged.annotators)
+    return PruneResult(votes, suspicion, kept, judged.rates, model.distance, kinds)
 
 
 def _protected(given: ConstraintSet, protect: ConstraintSet | Pairs | None) -> Array:
@@ -116,12 +135,12 @@ def _protected(given: ConstraintSet, protect: ConstraintSet | Pairs | None) -> A
     mask = np.array([(c.i, c.j, c.must_link) in wanted for c in given], dtype=bool)
     if missing := {key[:2] for key in wanted} - {(c.i, c.j) for c in given[mask]}:
         raise InputError(f"The protected constraint on {min(missing)} is not in the set.")
-    given[mask]._require_consistent()
+    given[mask].require_consistent()
     return mask
 
 
-def _worth(model: Model, given: ConstraintSet, suspicion: Array) -> Array:
+def _worth(unconstrained: Partition, given: ConstraintSet, suspicion: Array) -> Array:
     """Informativeness times coherence, between 0 and 1."""
-    labels = model.first_labels(given.pairs.ravel()).reshape(-1, 2)
+    labels = unconstrained.place(given.pairs.ravel())[0].reshape(-1, 2)
     informative = np.equal(*labels.T) != given.must_link
-    return np.where(informative, 1, _UNINFORMATIVE) * (1 - suspicion) ** 4
+    return np.where(informative, 1, _UNINFORMATIVE) * (1 - suspicion) ** _DISTRUST

@@ -10,22 +10,26 @@ from activecc._arrays import Array
 from activecc.constraints import ConstraintSet
 from activecc.constraints.colouring import colour
 from activecc.errors import GaveUpError, InfeasibleError
-from activecc.model.protocol import Model
+from activecc.models.protocol import Partition
 
 _SWEEPS = 10
 
 
 def satisfiable_part(
-    model: Model, given: ConstraintSet, kept: Array, trust: Array, protected: Array, k: int
+    partition: Partition, given: ConstraintSet, kept: Array, trust: Array, protected: Array, k: int
 ) -> Array:
-    """The mask `kept`, less what a good labelling with `k` clusters violates, if none fits all."""
+    """The mask `kept`, less what a good labelling with `k` clusters violates, if none fits all.
+
+    The search for that labelling starts from the `partition`.
+    """
     rows, ends = np.unique(given.pairs, return_inverse=True)
     ends, same = ends.reshape(-1, 2), given.must_link
-    labels = model.likeliest(rows) % k
+    labels = np.searchsorted(partition.ids, partition.place(rows)[0]) % k
 
     def groups_and_colours(mask: Array) -> tuple[Array, dict[int, int]]:
-        group = given[mask]._closure.groups_of(rows)
-        leader = np.unique(group, return_index=True)[1][group]
+        group = given[mask].closure_graph.groups_of(rows)
+        _, first, group = np.unique(group, return_index=True, return_inverse=True)
+        leader = first[group]
         # Named by real rows, for the message of an error.
         graph = nx.Graph(rows[leader[ends[mask & ~same]]].tolist())
         hint = dict(zip(rows.tolist(), labels.tolist(), strict=True))

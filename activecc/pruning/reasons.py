@@ -9,13 +9,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from activecc._arrays import Array, Matrix, Pair, blocks
+from activecc._arrays import Array, Pair, blocks
 from activecc.constraints import Constraint, ConstraintSet
 from activecc.constraints.closure import Closure
-from activecc.measures.dissimilarity import Dissimilarity, Metric
+from activecc.measures.dissimilarity import Dissimilarity
 from activecc.measures.local import gaps
 
 _CLASHES = 3
+_BRIDGES, _CHAINS = 500, 4  # the cannot-links that are looked at, and followed, for a short chain
 _RIVALS = 2_000  # clashes are sought among this many constraints of the other type
 _SENTENCES = {
     "redundant": "follows from the constraints that are kept",
@@ -68,18 +69,14 @@ class Reason:
 
 
 class Explainer:
-    """Finds what speaks against constraints among the `kept` ones."""
+    """Finds what speaks against constraints among the `kept` ones: nearby too, by `distance`."""
 
-    def __init__(self, X: Matrix, metric: Metric, kept: ConstraintSet) -> None:
-        self._X, self._metric, self._kept = X, metric, kept
+    def __init__(self, kept: ConstraintSet, distance: Dissimilarity | None) -> None:
+        self._kept, self._distance = kept, distance
 
-    @cached_property
+    @property
     def _closure(self) -> Closure:
-        return self._kept._closure
-
-    @cached_property
-    def _distance(self) -> Dissimilarity:
-        return Dissimilarity(self._X, self._metric)
+        return self._kept.closure_graph
 
     @cached_property
     def _across(self) -> dict[frozenset[int], list[tuple[int, int]]]:
@@ -111,8 +108,8 @@ class Explainer:
             chain = (c.i, c.j)
         elif c.must_link:
             bridges = self._across[frozenset((group_of[c.i], group_of[c.j]))]
-            touching = sorted(bridges[:500], key=lambda pair: -len({c.i, c.j} & set(pair)))[:4]
-            ends = (p if group_of[p[0]] == group_of[c.i] else p[::-1] for p in touching)
+            touching = sorted(bridges[:_BRIDGES], key=lambda pair: -len({c.i, c.j} & set(pair)))
+            ends = (p if group_of[p[0]] == group_of[c.i] else p[::-1] for p in touching[:_CHAINS])
             chain = min((closure.chain(c.i, a) + closure.chain(b, c.j) for a, b in ends), key=len)
         else:
             chain = closure.chain(c.i, c.j)
@@ -121,6 +118,8 @@ class Explainer:
 
     def _clashes(self, constraints: ConstraintSet) -> list[tuple[Constraint, ...]]:
         found: list[tuple[Constraint, ...]] = [()] * len(constraints)
+        if self._distance is None:
+            return found
         for must_link in (True, False):
             own = np.flatnonzero(constraints.must_link == must_link)
             rivals = self._kept[self._kept.must_link != must_link]

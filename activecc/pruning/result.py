@@ -8,9 +8,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from activecc._arrays import Array, Matrix
-from activecc.constraints import ConstraintSet
-from activecc.measures.dissimilarity import Metric
+from activecc._arrays import Array
+from activecc.annotators.rates import rates_table, share_wrong
+from activecc.annotators.votes import Votes
+from activecc.measures.dissimilarity import Dissimilarity
 from activecc.pruning.display import as_html
 from activecc.pruning.reasons import Explainer, Reason
 from activecc.pruning.verdicts import count_votes, verdicts
@@ -32,23 +33,36 @@ class PruneResult:
     annotators : DataFrame
         By name, the least reliable first: `answers`, and the rates `false_same` and
         `false_different`.
+    error_rate : float
+        The share of wrong constraints: the mean of those rates, unnamed annotators included.
+
+    Examples
+    --------
+    >>> from activecc import ConstraintSet, prune
+    >>> X = [[0.0], [0.1], [0.2], [5.0], [5.1], [5.2]]
+    >>> said = ConstraintSet(ml=[(0, 1), (1, 2), (3, 4)], cl=[(0, 2), (2, 3)])
+    >>> result = prune(X, said, random_state=0)
+    >>> result.is_dropped.tolist()
+    [False, False, False, True, False]
+    >>> print(result.reasons[0])
+    cannot-link 0 ≠ 2 contradicts the chain 0 = 1 = 2
     """
 
     def __init__(
         self,
-        X: Matrix,
-        metric: Metric,
-        constraints: ConstraintSet,
+        votes: Votes,
         suspicion: Array,
         kept: Array,
+        rates: Array,
+        distance: Dissimilarity | None,
         kinds: dict[int, str] | None = None,
-        annotators: pd.DataFrame | None = None,
     ) -> None:
-        self.annotators = pd.DataFrame() if annotators is None else annotators
-        self.suspicion, self.is_dropped = suspicion, ~kept
+        constraints = votes.constraints
+        self.suspicion, self.is_dropped, self.rates = suspicion, ~kept, rates
+        self.annotators, self.error_rate = rates_table(votes, rates), share_wrong(votes, rates)
         self.kept, self.dropped = constraints[kept], constraints[~kept]
-        self._constraints, self._kinds = constraints, kinds or {}
-        self._explainer = Explainer(X, metric, self.kept)
+        self._votes, self._constraints, self._kinds = votes, constraints, kinds or {}
+        self._explainer = Explainer(self.kept, distance)
 
     @cached_property
     def reasons(self) -> list[Reason]:
@@ -61,11 +75,11 @@ class PruneResult:
 
         The columns are `i`, `j`, `same`, `said_same`, `said_different` and `probability_same`.
         """
-        return verdicts(self._constraints, self.suspicion, ~self.is_dropped)
+        return verdicts(self._votes, self.suspicion, ~self.is_dropped)
 
     @cached_property
-    def _votes(self) -> Array:
-        return count_votes(self._constraints)
+    def _tallies(self) -> Array:
+        return count_votes(self._votes)
 
     def explain(self, position: int) -> Reason:
         """What speaks against the constraint at this position of the set, dropped or not."""
@@ -74,7 +88,7 @@ class PruneResult:
     def _explain(self, positions: list[int]) -> list[Reason]:
         kinds = [self._kinds.get(position, "incoherent") for position in positions]
         reasons = self._explainer.explain(self._constraints[positions], kinds)
-        tallies = map(tuple, self._votes[positions].tolist())
+        tallies = map(tuple, self._tallies[positions].tolist())
         return [replace(r, votes=votes) for r, votes in zip(reasons, tallies, strict=True)]
 
     def _repr_html_(self) -> str:

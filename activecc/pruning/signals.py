@@ -9,34 +9,38 @@ from sklearn.neighbors import KDTree
 
 from activecc._arrays import Array
 from activecc.constraints import ConstraintSet
-from activecc.measures.dissimilarity import Dissimilarity
 from activecc.measures.local import local_coherence
-from activecc.model.protocol import Model
+from activecc.models.protocol import HasGeometry, Model
 
 # The log odds of "same" for a unit of each signal, until a set's own answers say otherwise.
 # The signals are scaled to about the size of log odds, so that one prior suits all the weights.
 USUAL_WEIGHTS = {"offset": -0.3, "model": 0.6, "propagation": 0.6, "coherence": 0.6, "rank": 0.0}
+_PROPAGATION_SCALE = 10
+_COHERENCE_RANGE = 0.05, 0.95
 _VICINITY = 320  # the most pairs that are compared with each other
 _SLACK = 0.3  # the variance of the difference between two must-linked rows
 
 
-def signals(model: Model, distance: Dissimilarity, pairs: Array, same: Array) -> dict[str, Array]:
+def signals(model: Model, pairs: Array, same: Array) -> dict[str, Array]:
     """Scores that rise with the chance of "same". `same` is the side that the votes favour."""
+    found = {"offset": np.ones(len(pairs)), "model": model.left_out_odds()}
+    return found | _by_geometry(model, pairs, same) if isinstance(model, HasGeometry) else found
+
+
+def _by_geometry(model: HasGeometry, pairs: Array, same: Array) -> dict[str, Array]:
     rows, ends = _compact(pairs)
-    points = model.coordinates(rows)
+    points = model.whitened(rows)
     propagation, coherence = np.zeros((2, len(pairs)))
     for part in _vicinities(points, ends):
         near, local = _compact(ends[part])
-        propagation[part] = _propagated(model.likeness(rows[near]), local, same[part])
+        propagation[part] = _propagated(model.similarity(rows[near]), local, same[part])
         coherence[part] = local_coherence(points[near], ConstraintSet.from_pairs(local, same[part]))
     # Where groups are tiny, a row's match is among the nearest of the rows it is paired with.
-    lengths = pd.Series(distance.paired(*pairs.T).repeat(2))
+    lengths = pd.Series(model.distance.paired(*pairs.T).repeat(2))
     rank = np.log(lengths.groupby(ends.ravel()).rank().to_numpy()).reshape(-1, 2).sum(axis=1)
     return {
-        "offset": np.ones(len(pairs)),
-        "model": model.cavity_odds,
-        "propagation": 10 * propagation,
-        "coherence": np.where(same, 1, -1) * logit(coherence.clip(0.05, 0.95)),
+        "propagation": _PROPAGATION_SCALE * propagation,
+        "coherence": np.where(same, 1, -1) * logit(coherence.clip(*_COHERENCE_RANGE)),
         "rank": rank.mean() - rank,
     }
 
@@ -54,9 +58,9 @@ def _vicinities(points: Array, ends: Array) -> list[Array]:
     return np.array_split(order, 2**halvings)
 
 
-def _propagated(likeness: Array, ends: Array, same: Array) -> Array:
+def _propagated(similarity: Array, ends: Array, same: Array) -> Array:
     """The correlation of each pair's ends in a Gaussian process that knows the other must-links."""
-    kernel = likeness.astype(float)
+    kernel = similarity.astype(float)
     kernel -= kernel.mean(axis=0)
     kernel -= kernel.mean(axis=1, keepdims=True)
     first, second = ends[same].T

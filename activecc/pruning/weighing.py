@@ -7,32 +7,29 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from activecc._arrays import Array
-from activecc.model.annotators import Rates, Votes
-from activecc.model.constants import Constants
+from activecc.annotators.rates import TYPICAL_ERROR, estimate_rates, stated_rates
+from activecc.annotators.votes import Votes
 
 _SHRINKAGE = 50.0  # the precision of the prior on each weight
-_ROUNDS = 3
+_ROUNDS, _TOLERANCE = 3, 1e-6
 _CARELESS, _CAREFUL = 0.1, 0.02  # even true answers surprise: some rows look like another class
 _CYCLE = 3  # the answers that a passed check vouches for
 _EVIDENCE = 2.0  # the log likelihood ratio that shows mistakes
 
 
-def weigh(
-    votes: Votes, signals: Array, usual: Array, stated: float | None, constants: Constants
-) -> tuple[Array, Rates]:
+def weigh(votes: Votes, signals: Array, usual: Array, stated: float | None) -> tuple[Array, Array]:
     """Each pair's log odds of "same" by its signals alone, and the annotators' error rates.
 
     A logistic regression on the signals, shrunk toward the `usual` weights, takes turns with the
     estimate of the rates, unless one is `stated`.
     """
-    rates = Rates.stated(constants.typical_error if stated is None else stated, len(votes.names))
+    rates = stated_rates(TYPICAL_ERROR if stated is None else stated, len(votes.names))
     # From the votes alone: signals that are sure and wrong would else blame the annotators.
     weights = np.zeros(len(usual))
     for _ in range(_ROUNDS if stated is None else 1):
         given = signals, votes.log_odds(rates), usual
-        weights = minimize(_misfit, weights, given, "L-BFGS-B", jac=True, tol=1e-6).x
-        if stated is None:
-            rates = votes.estimate(signals @ weights, constants)
+        weights = minimize(_misfit, weights, given, "L-BFGS-B", jac=True, tol=_TOLERANCE).x
+        rates = estimate_rates(votes, signals @ weights, stated)
     return signals @ weights, rates
 
 
@@ -50,8 +47,7 @@ def shows_mistakes(votes: Votes, odds: Array, redundant: int) -> bool:
     Each `redundant` answer could have contradicted the others, and so speaks for care.
     """
     _, firsts = np.unique(votes.pair_of, return_index=True)
-    is_free = np.bincount(votes.pair_of, votes.binding) == 0
-    support = expit(np.where(votes.same[firsts], odds, -odds))[is_free]
+    support = expit(np.where(votes.same[firsts], odds, -odds))[~votes.is_bound]
     careless, careful = (
         np.log((1 - rate) * support + rate * (1 - support)).sum()
         + _CYCLE * redundant * np.log(1 - rate)

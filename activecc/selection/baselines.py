@@ -36,17 +36,14 @@ class Skeleton:
     """
 
     def __init__(self, view: View, infer_last: bool) -> None:
-        closure = view.constraints._closure
+        closure = view.constraints.closure_graph
         mentioned = np.fromiter(closure.group_of, np.int64)
         askable = set(mentioned[np.isin(mentioned, view.rows)].tolist())
         leaders: dict[int, int] = {}
         for row in closure.links:  # in the order of first mention, so that an anchor stays one
             if row in askable:
                 leaders.setdefault(closure.group_of[row], row)
-        chosen: list[int] = []
-        for group in sorted(leaders, key=lambda group: -len(closure.members[group])):
-            if all(other in closure.apart[group] for other in chosen):
-                chosen.append(group)
+        chosen = closure.mutually_apart(leaders)
         self.members = [list(closure.members[group]) for group in chosen]
         self.anchors = [leaders.pop(group) for group in chosen]
         if not chosen:
@@ -88,10 +85,10 @@ class ExploreConsolidate:
 
     def propose(self, view: View) -> Iterator[Pair]:
         skeleton = Skeleton(view, infer_last=True)
-        centroids = np.vstack([np.asarray(view.X[m].mean(axis=0)) for m in skeleton.members])
+        centroids = np.vstack([np.asarray(view.features[m].mean(axis=0)) for m in skeleton.members])
 
         def score(rows: Array) -> tuple[Array, Array]:
-            nearness = -euclidean_distances(view.X[rows], centroids)
+            nearness = -euclidean_distances(view.features[rows], centroids)
             if skeleton.complete:
                 return np.zeros(len(rows)), nearness
             return _farthest_first(view, skeleton, rows)[0], nearness
@@ -121,11 +118,11 @@ class NPU:
         skeleton, labels = Skeleton(view, infer_last=False), view.labels()
         sample = view.rng.choice(len(labels), min(len(labels), _POOL), replace=False)
         forest = RandomForestClassifier(_TREES, random_state=draw_seed(view.rng))
-        forest.fit(view.X[sample], labels[sample])
+        forest.fit(view.features[sample], labels[sample])
         n_nodes = max(tree.tree_.node_count for tree in forest.estimators_)
 
         def leaves(rows: Array) -> sparse.csr_array:
-            found = (forest.apply(view.X[rows]) + n_nodes * np.arange(_TREES)).ravel()
+            found = (forest.apply(view.features[rows]) + n_nodes * np.arange(_TREES)).ravel()
             starts = _TREES * np.arange(len(rows) + 1)
             return sparse.csr_array(
                 (np.ones(len(found)), found, starts), (len(rows), n_nodes * _TREES)
@@ -150,9 +147,12 @@ def uncertainty_per_question(similarity: Array) -> Array:
 
 
 def _farthest_first(view: View, skeleton: Skeleton, rows: Array) -> tuple[Array, Array]:
-    X = view.X[rows]
+    X = view.features[rows]
     nearest = np.column_stack(
-        [pairwise_distances_argmin_min(X, view.X[members])[1] for members in skeleton.members]
+        [
+            pairwise_distances_argmin_min(X, view.features[members])[1]
+            for members in skeleton.members
+        ]
     )
     return nearest.min(axis=1), -nearest
 

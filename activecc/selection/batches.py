@@ -9,12 +9,15 @@ import numpy as np
 
 from activecc._arrays import Array
 from activecc.constraints.closure import Closure
-from activecc.model.protocol import Model
+from activecc.models.protocol import HasGeometry, Model
 
 
 def spread(model: Model, rows: Array, scores: Array) -> Iterator[int]:
     """Positions, picked greedily: each row's score falls by what the picked ones will reveal."""
     if not len(rows):
+        return
+    if not isinstance(model, HasGeometry):
+        yield from np.argsort(-scores, kind="stable").tolist()
         return
     scores = scores - min(scores.min(), 0) + 1e-12
     yield (best := int(scores.argmax()))

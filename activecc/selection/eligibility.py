@@ -12,13 +12,14 @@ from activecc._arrays import Array, Matrix, Pair
 from activecc.constraints.closure import Closure
 
 
-class Rows:
-    """The rows that are `askable`, and what tells copies of a row from other rows."""
+class AskableRows:
+    """The sorted rows that are `askable`, and what tells copies of a row from other rows.
 
-    def __init__(self, X: Matrix, askable: Array | None, sample: Array) -> None:
-        self._X, self.sample = X, sample
-        self.askable = np.arange(X.shape[0]) if askable is None else askable
-        self.sample_is_askable = np.isin(sample, self.askable)
+    Without features `X`, no row is a copy of another.
+    """
+
+    def __init__(self, X: Matrix | None, askable: Array) -> None:
+        self._X, self.askable = X, askable
         self._contents: dict[int, int] = {}
 
     def __getstate__(self) -> dict[str, object]:
@@ -30,28 +31,25 @@ class Rows:
         return self._contents[row]
 
     def _content(self, row: int) -> int:
+        if self._X is None:
+            return row
         if not sparse.issparse(self._X):
             return hash((self._X[row] + 0.0).tobytes())
         cells = slice(*self._X.indptr[row : row + 2])
         entries = zip(self._X.indices[cells].tolist(), self._X.data[cells].tolist(), strict=True)
         return hash(frozenset(entry for entry in entries if entry[1]))
 
-    def is_askable(self, row: int) -> bool:
-        at = np.searchsorted(self.askable, row)
-        return bool(at < len(self.askable) and self.askable[at] == row)
+    def are_askable(self, rows: Array) -> Array:
+        at = np.searchsorted(self.askable, rows).clip(max=len(self.askable) - 1)
+        return self.askable[at] == rows
 
 
 class Eligibility:
-    """`closure` is that of all answers, pruned or not; `said` holds the annotator's own.
-
-    Attributes
-    ----------
-    usable : the rows of the sample that are worth showing
-    """
+    """`closure` is that of all answers, pruned or not; `said` holds the annotator's own."""
 
     def __init__(
         self,
-        rows: Rows,
+        rows: AskableRows,
         closure: Closure,
         asked: Mapping[Pair, Collection[str | None]],
         annotator: str | None,
@@ -66,10 +64,14 @@ class Eligibility:
             (shrugs if same is None else judged).extend((i, j))
         self._shrugged = set(shrugs)
         self._unknown = {rows.content(row) for row in self._shrugged}
-        shunned = list(Counter(shrugs) - Counter(judged)) if shrugs else []
+        self._shunned = list(Counter(shrugs) - Counter(judged)) if shrugs else []
+
+    def is_usable(self, rows: Array) -> Array:
+        """Which rows are worth showing: not those that the annotator mostly could not judge."""
+        shunned = self._shunned
         if self._unknown:
-            shunned += filter(self._is_copy_of_unknown, rows.sample.tolist())
-        self.usable = rows.sample_is_askable & ~np.isin(rows.sample, shunned)
+            shunned = [*shunned, *filter(self._is_copy_of_unknown, rows.tolist())]
+        return self._rows.are_askable(rows) & ~np.isin(rows, shunned)
 
     def _is_copy_of_unknown(self, row: int) -> bool:
         return row not in self._shrugged and self._rows.content(row) in self._unknown
@@ -81,7 +83,9 @@ class Eligibility:
         """Whether the annotator has not had this pair, and it is a real question."""
         if self.annotator in self.asked.get((min(i, j), max(i, j)), ()):
             return False
-        if not all(self._rows.is_askable(r) and not self._is_copy_of_unknown(r) for r in (i, j)):
+        if self._is_copy_of_unknown(i) or self._is_copy_of_unknown(j):
+            return False
+        if not self._rows.are_askable(np.array([i, j])).all():
             return False
         is_taken = i in self.avoid and j in self.avoid
         return not is_taken and self._rows.content(i) != self._rows.content(j)

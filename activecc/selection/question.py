@@ -17,6 +17,16 @@ class Question:
     p_same : the chance that the answer is "same"
     score : what the strategy made of these
     check : whether earlier answers settle the pair, so that it is asked to test them
+
+    Examples
+    --------
+    >>> from activecc import Session, load_dataset
+    >>> X, y = load_dataset("iris")
+    >>> session = Session(X, random_state=0)
+    >>> question = session.ask()
+    >>> question.check, round(question.p_same, 1)
+    (False, 0.4)
+    >>> session.tell(question, y[question.i] == y[question.j])
     """
 
     i: int
@@ -37,6 +47,17 @@ class Choice:
     ----------
     examples : a sure row of each of the row's likeliest clusters, the likeliest first
     clusters : the ids of those clusters
+
+    Examples
+    --------
+    >>> from activecc import Session, load_dataset
+    >>> X, y = load_dataset("iris")
+    >>> session = Session(X, 3, random_state=0)
+    >>> choice = session.ask_choice()
+    >>> sorted(choice.clusters)
+    [0, 1, 2]
+    >>> alike = [row for row in choice.examples if y[row] == y[choice.row]]
+    >>> session.choose(choice, alike[0] if alike else None)
     """
 
     row: int

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import chain, islice, product
 
 import numpy as np
@@ -12,7 +12,7 @@ from activecc.constraints import ConstraintSet
 from activecc.errors import InputError
 from activecc.measures.dissimilarity import Dissimilarity
 from activecc.measures.overlap import pair_coherence
-from activecc.model.protocol import Model, Offer
+from activecc.models.protocol import ByRow, Candidate, HasGeometry, Model
 from activecc.selection.batches import Forest, spread
 from activecc.selection.eligibility import Eligibility
 from activecc.selection.question import Question
@@ -22,12 +22,14 @@ from activecc.selection.view import Proposer, View
 SHORTLIST = 32
 WORTH_A_CHECK = 0.005  # the least informativeness at which a settled pair is asked
 _COHERENCE_SAMPLE = 64  # the latest constraints of each type
+_BATCH_CHOICE = 4  # a batch is picked from a shortlist so many times its size
+_TRIES, _TRIES_EACH = 1_000, 200  # proposals that a batch looks at, and more for each question
 
 
 class Selector:
     """Picks questions in one state of a session.
 
-    `labels` is a plug-in's clustering of the model's sample, if there is one.
+    `labels` gives a plug-in's clusters, if there is one.
     """
 
     def __init__(
@@ -36,7 +38,7 @@ class Selector:
         strategy: Strategy | Proposer,
         view: View,
         eligible: Eligibility,
-        labels: Callable[[], Array | None],
+        labels: ByRow | None,
         checks: bool,
     ) -> None:
         self._model, self._strategy, self._view = model, strategy, view
@@ -55,7 +57,7 @@ class Selector:
             return self.best(1)
         forest, found = Forest(self._eligible.closure), []
         if isinstance(self._strategy, Strategy):
-            questions, subjects = self._scored(4 * count)
+            questions, subjects = self._scored(_BATCH_CHOICE * count)
             order = spread(self._model, subjects, np.array([q.score for q in questions]))
             ranked = (questions[n] for n in order)
             found = list(islice((q for q in ranked if q.check or forest.admit(q.i, q.j)), count))
@@ -68,8 +70,7 @@ class Selector:
         """Questions on given pairs, with the model's scores."""
         rows = np.array(pairs).reshape(-1, 2)
         p_same = self._model.p_same(rows)
-        together = np.equal(*self._model.likeliest(rows.ravel()).reshape(-1, 2).T)
-        informativeness = np.where(together, 1 - p_same, p_same)
+        informativeness = np.minimum(p_same, 1 - p_same)
         candidates = self._candidates(rows, p_same, informativeness, np.ones(len(rows)))
         return self._questions(candidates, np.zeros(len(rows)))
 
@@ -80,7 +81,7 @@ class Selector:
         found: dict[Pair, None] = {}
         if count:
             tries = chain(proposals, RandomPairs().propose(self._view))
-            for i, j in tries if forest is None else islice(tries, 1_000 + 200 * count):
+            for i, j in tries if forest is None else islice(tries, _TRIES + _TRIES_EACH * count):
                 if i != j and self._view.is_open(i, j) and (forest is None or forest.admit(i, j)):
                     found[int(min(i, j)), int(max(i, j))] = None
                 if len(found) == count:
@@ -90,14 +91,16 @@ class Selector:
     def _scored(self, count: int) -> tuple[list[Question], Array]:
         """The shortlist, and the row in doubt of each question."""
         assert isinstance(self._strategy, Strategy)
-        shortlist = self._model.shortlist(self._eligible.usable, self._labels())
-        offers = sorted(shortlist.offers(max(SHORTLIST, count)), key=_worth)
-        # Of two offers on one pair, the later and better stays.
-        made = {frozenset(pair): (pair, o) for o in offers if (pair := self._first_pair(o))}
+        count = max(SHORTLIST, count)
+        shortlist = sorted(
+            self._model.candidates(count, self._eligible.is_usable, self._labels), key=_worth
+        )
+        # Of two candidates on one pair, the later and better stays.
+        made = {frozenset(pair): (pair, c) for c in shortlist if (pair := self._first_pair(c))}
         if not made:
             return [], np.empty(0, np.intp)
         pairs = np.array([pair for pair, _ in made.values()])
-        columns = np.array([(o.p_same, o.informativeness, o.reach) for _, o in made.values()]).T
+        columns = np.array([(c.p_same, c.informativeness, c.reach) for _, c in made.values()]).T
         candidates = self._candidates(pairs, *columns)
         scores = np.asarray(self._strategy.score(candidates), dtype=float)
         if scores.shape != (len(made),) or np.isnan(scores).any():
@@ -107,10 +110,10 @@ class Selector:
             )
         return self._questions(candidates, scores), pairs[:, 0]
 
-    def _first_pair(self, offer: Offer) -> Pair | None:
-        may_check = self._checks and offer.informativeness >= WORTH_A_CHECK
+    def _first_pair(self, candidate: Candidate) -> Pair | None:
+        may_check = self._checks and candidate.informativeness >= WORTH_A_CHECK
         is_allowed = self._eligible.is_new if may_check else self._eligible.is_open
-        subjects, partners = offer.subjects.tolist(), offer.partners.tolist()
+        subjects, partners = candidate.subjects.tolist(), candidate.partners.tolist()
         for a, b in sorted(product(range(len(subjects)), range(len(partners))), key=sum):
             if is_allowed(subjects[a], partners[b]):
                 return subjects[a], partners[b]
@@ -131,12 +134,14 @@ class Selector:
         return list(map(Question, *(column.tolist() for column in columns), checks))
 
 
-def _worth(offer: Offer) -> float:
-    return offer.informativeness * offer.reach
+def _worth(candidate: Candidate) -> float:
+    return candidate.informativeness * candidate.reach
 
 
 def expected_coherence(model: Model, held: ConstraintSet, pairs: Array, p_same: Array) -> Array:
     """p × the graded coherence as a must-link, plus (1 − p) × that as a cannot-link."""
+    if not isinstance(model, HasGeometry):
+        return np.ones(len(pairs))
     ml, cl = (held.pairs[mask][-_COHERENCE_SAMPLE:] for mask in (held.must_link, ~held.must_link))
     rows, places = np.unique(np.vstack([pairs, ml, cl]), return_inverse=True)
     distance = Dissimilarity(model.embedded(rows))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
 
-from activecc._arrays import Pair
-from activecc.model.protocol import Model
+from activecc._arrays import Array, Pair
+from activecc.annotators.votes import Votes
 from activecc.selection.eligibility import Eligibility
 
 Item = TypeVar("Item")
@@ -19,14 +20,20 @@ _EARLY_ANSWERS, _EARLY_EVERY, _LATER_EVERY = 30, 5, 20
 
 
 class Seat:
-    """An annotator's place in the team. The most reliable one gets the best question."""
+    """An annotator's place in the team. The most reliable one gets the best question.
 
-    def __init__(self, model: Model, annotator: str | None) -> None:
-        self._model, self._annotator = model, annotator
-        names, rates = model.votes.names, model.rates
-        self.is_alone = names == [annotator] or (annotator is None and len(names) < 2)
-        order = np.argsort(rates.false_same + rates.false_different, kind="stable")
-        team = [names[n] for n in order]
+    `judge` gives the annotators' error rates and each vote's suspicion. Only a team needs them.
+    """
+
+    def __init__(
+        self, annotator: str | None, votes: Votes, judge: Callable[[], tuple[Array, Array]]
+    ) -> None:
+        self._annotator, self._votes = annotator, votes
+        self.is_alone = votes.names == [annotator] or (annotator is None and len(votes.names) < 2)
+        if self.is_alone:
+            return
+        rates, self._suspicion = judge()
+        team = [votes.names[n] for n in np.argsort(rates.sum(axis=1), kind="stable")]
         if annotator in team:
             self._rank = team.index(annotator)
         else:
@@ -50,13 +57,14 @@ class Seat:
 
     def second_opinion(self, eligible: Eligibility) -> Pair | None:
         """On some turns, the most doubtful pair that one other annotator has answered."""
-        votes = self._model.votes
+        votes = self._votes
         if self.is_alone or self._annotator not in votes.names:
             return None
         turn = sum(self._annotator in who for who in eligible.asked.values()) + 1
         if turn % (_EARLY_EVERY if turn <= _EARLY_ANSWERS else _LATER_EVERY):
             return None
-        sureness = np.abs(self._model.cavity_odds + votes.log_odds(self._model.rates))
-        once = np.flatnonzero(np.bincount(votes.pair_of) == 1)
-        ranked = votes.pairs[once[np.argsort(sureness[once], kind="stable")]].tolist()
+        once = np.flatnonzero(np.bincount(votes.pair_of)[votes.pair_of] == 1)
+        once = once[~votes.binding[once]]
+        sureness = np.abs(self._suspicion[once] - 0.5)
+        ranked = votes.constraints.pairs[once[np.argsort(sureness, kind="stable")]].tolist()
         return next(((i, j) for i, j in ranked if eligible.is_new(i, j)), None)

@@ -14,6 +14,9 @@ from activecc.errors import InputError
 from activecc.selection.baselines import BASELINES
 from activecc.selection.view import Proposer, View
 
+_RANDOM_DRAWS = 200  # before open pairs are searched for,
+_SEARCHED_ROWS = 2_000  # in the end among all pairs of so many rows
+
 
 @dataclass(frozen=True)
 class Candidates:
@@ -29,6 +32,18 @@ class Candidates:
     X : the session's features
     constraints : the constraints held, after pruning
     rng : a generator that follows from the session's seed
+
+    Examples
+    --------
+    A strategy that asks the pair whose answer is least certain:
+
+    >>> from activecc import Session, load_dataset
+    >>> class LeastCertain:
+    ...     def score(self, candidates):
+    ...         return -abs(candidates.p_same - 0.5)
+    >>> X, _ = load_dataset("iris")
+    >>> round(Session(X, strategy=LeastCertain(), random_state=0).ask().p_same, 1)
+    0.5
     """
 
     i: Array
@@ -74,7 +89,7 @@ class RandomPairs:
 
     def propose(self, view: View) -> Iterator[Pair]:
         rows, misses = view.rows, 0
-        while len(rows) > 1 and misses < 200:
+        while len(rows) > 1 and misses < _RANDOM_DRAWS:
             i, j = rows[view.rng.integers(len(rows), size=2)].tolist()
             misses += 1
             if i != j and view.is_open(i, j):
@@ -82,7 +97,7 @@ class RandomPairs:
         # Few pairs are open, so look at one row of each must-link group first.
         groups = view.constraints.groups()
         spare = np.setdiff1d(rows, [row for group in groups for row in group[1:]])
-        for some in (spare, rows[:2_000]):
+        for some in (spare, rows[:_SEARCHED_ROWS]):
             shuffled = view.rng.permutation(some).tolist()
             yield from ((i, j) for n, i in enumerate(shuffled) for j in shuffled[:n])
 

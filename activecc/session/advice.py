@@ -32,7 +32,7 @@ class Advice:
 def advise(state: State, exhausted: bool) -> Advice:
     if exhausted:
         return Advice(True, 0.0, "Nothing is left to ask.")
-    change = float(1 - state.place(state.model.sample)[1].mean())
+    change = float(1 - state.place(state.sample)[1].mean())
     if len(state.stated) < ANSWERS_PER_GROUP * (len(state.partition.ids) + 1):
         return Advice(False, change, "Keep going: the groups are still being found.")
     share = "under 1%" if change < 0.01 else f"about {change:.0%}"

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
-from activecc.oracles.language_model import MODEL_PREFIX
+from activecc.oracles.language_model import is_model
+
+# Whose answers a change ends: the annotator's own; those and the unnamed ones; or any person's.
+# A change that was stored without a reach has the second, or without a name ends them all.
+Reach = Literal["own", "unnamed", "people", ""]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,22 +32,24 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Revise:
-    """Replace what was said of a pair, with one answer. An `annotator` spares other people's."""
+    """Replace the answers on a pair that this change `reaches`, with one."""
 
     i: int
     j: int
     same: bool | None
     annotator: str | None = None
+    reach: Reach = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Retract:
-    """Withdraw what was said of a pair: all of it, or one side's, or one annotator's."""
+    """Withdraw the answers on a pair that this change `reaches`, or those that say `same`."""
 
     i: int
     j: int
     same: bool | None = None
     annotator: str | None = None
+    reach: Reach = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,24 +106,36 @@ class Name:
     replaces: tuple[str, ...] = ()
 
 
+Step = Answer | Revise | Retract | Confirm | Choose | Move
+
+
 @dataclass(frozen=True, slots=True)
 class Undo:
-    """Take back the last step, or that of `annotator`. Imports and names stay."""
+    """Take back an earlier `step`: that very object, and not one that equals it."""
 
+    step: Step
     annotator: str | None = None
 
-    def reaches(self, event: Event) -> bool:
-        """A language model's answers were paid for, so only an undo in its name takes them."""
-        by: Any = getattr(event, "annotator", None)
-        is_own = by == self.annotator or (
-            self.annotator is None and not by.startswith(MODEL_PREFIX)
-        )
-        return is_undoable(event) and is_own
 
-
-Step = Answer | Revise | Retract | Confirm | Choose | Move
 Event = Step | Name | Undo
 
 
-def is_undoable(event: Event) -> bool:
-    return not isinstance(event, Name | Undo) and not (isinstance(event, Answer) and event.imported)
+def reaches(change: Revise | Retract, said: Answer | Revise) -> bool:
+    """Whether a change ends an answer."""
+    side = change.same if isinstance(change, Retract) else None
+    if (said.i, said.j) != (change.i, change.j) or side not in (None, said.same):
+        return False
+    if change.reach == "own":
+        return is_own(said, change.annotator)
+    if change.reach == "people":
+        return not is_model(said.annotator)
+    return said.annotator in (None, change.annotator) or not (change.reach or change.annotator)
+
+
+def is_own(said: Answer | Revise, annotator: str | None) -> bool:
+    """An import without a name is nobody's own."""
+    return said.annotator == annotator and (annotator is not None or not is_import(said))
+
+
+def is_import(event: Event) -> bool:
+    return isinstance(event, Answer) and event.imported

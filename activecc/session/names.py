@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from activecc._arrays import Array
+from activecc.io.tables import fold
 from activecc.session.events import Name
 
 _FOLLOWED_ROWS = 100
@@ -29,6 +30,12 @@ def claims(names: list[Name], labels: Callable[[Array], Array]) -> dict[int, lis
     for name, held in zip(ranked, np.split(labels(np.concatenate(samples)), ends), strict=False):
         found.setdefault(int(np.bincount(held).argmax()), []).append(name.name)
     return dict(sorted(found.items()))
+
+
+def cluster_named(names: dict[int, str], name: str) -> int | None:
+    """Case and spacing do not matter, unless known labels differ in nothing else."""
+    alike = [cluster for cluster, own in names.items() if fold(own) == fold(name)]
+    return min(alike, key=lambda cluster: names[cluster] != name, default=None)
 
 
 def names_of_labels(labels: Iterable[Any]) -> list[Name]:

@@ -3,32 +3,44 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from activecc._arrays import Array, Matrix, Pair, Seed, blocks, check_count, check_features
+from activecc._arrays import Array, Matrix, Pair, Seed, blocks, check_count
+from activecc._extras import require
 from activecc.constraints import Constraint, ConstraintSet
-from activecc.constraints.constraint_set import (
-    check_annotator,
-    check_pairs,
-    check_rows,
-    gather_constraints,
-)
+from activecc.constraints.checks import check_annotator
+from activecc.constraints.constraint_set import gather_constraints
+from activecc.describe.notebook import session_html
+from activecc.describe.summary import summary_frame
 from activecc.errors import InputError
 from activecc.measures.dissimilarity import Metric
 from activecc.measures.graphs import resolve_graph
-from activecc.model.constants import Constants
-from activecc.model.predictor import Predictor
+from activecc.models.committee import CommitteeModel, Constants
 from activecc.oracles import Oracle
+from activecc.predict import Model
+from activecc.predict.making import Labelled, make_model
 from activecc.pruning import PruneResult
+from activecc.selection.obvious import obvious_pairs
 from activecc.selection.question import Choice, Question
+from activecc.session import takeover
 from activecc.session.advice import Advice, advise
+from activecc.session.arguments import (
+    as_answer,
+    as_askable,
+    as_labels,
+    as_pair,
+    as_positions,
+    as_rows_to_move,
+    examples_of,
+)
+from activecc.session.data import SessionData
 from activecc.session.engine import Engine
+from activecc.session.event_log import EventLog
 from activecc.session.events import (
     Answer,
     Choose,
@@ -40,12 +52,17 @@ from activecc.session.events import (
     Step,
     Undo,
 )
+from activecc.session.frames import with_clusters
 from activecc.session.journal import Journal
-from activecc.session.ledger import Ledger
-from activecc.session.names import names_of_labels
+from activecc.session.names import cluster_named, names_of_labels
 from activecc.session.settings import Settings
 from activecc.session.shaping import Shaper
 from activecc.session.state import State
+
+if TYPE_CHECKING:
+    from activecc.ui.widget.widget import SessionWidget
+
+_PREDICTED_CELLS = 1 << 23
 
 Stated = Question | Constraint | Pair
 
@@ -79,6 +96,24 @@ class Session:
     askable : row positions, optional
         The only rows that may be asked about. All rows are clustered.
     random_state : int, optional
+
+    See Also
+    --------
+    open_session : A session on a file, texts, or a table with gaps and categories.
+
+    Examples
+    --------
+    Here the true species of iris answer in place of a person.
+
+    >>> from sklearn.metrics import adjusted_rand_score
+    >>> from activecc import Session, load_dataset
+    >>> X, y = load_dataset("iris")
+    >>> session = Session(X, random_state=0)
+    >>> for _ in range(30):
+    ...     question = session.ask()
+    ...     session.tell(question, y[question.i] == y[question.j])
+    >>> round(adjusted_rand_score(y, session.labels()), 1)
+    1.0
     """
 
     def __init__(
@@ -97,79 +132,61 @@ class Session:
         random_state: Seed = None,
         _constants: Constants | None = None,
     ) -> None:
-        X, metric = resolve_graph(X, metric)
-        self._X = check_features(X)
-        self._n_rows = self._X.shape[0]
-        given = gather_constraints(self._n_rows, constraints)
-        known = [] if labels is None else list(labels)
-        if labels is not None and len(known) != self._n_rows:
-            raise InputError(
-                f"There are {len(known)} labels for {self._n_rows} rows. Give None where unknown."
-            )
-        given += ConstraintSet.from_labels(known)
-        allowed = None if askable is None else np.unique(self._positions(askable))
-        if allowed is not None and len(allowed) < 2:
-            raise InputError("askable must name at least two rows.")
-        listed = None if allowed is None else allowed.tolist()
-        asked_for = Settings(
-            n_clusters, clusterer, strategy, metric, error_rate, random_state, listed, _constants
-        )
+        given, (X, metric) = X, resolve_graph(X, metric)
+        self._data = data = X if isinstance(X, SessionData) else SessionData(X, given)
+        self._n_rows = n_rows = data.X.shape[0]
+        known = as_labels(labels, n_rows)
+        imported = gather_constraints(n_rows, constraints)
+        if known:
+            imported += ConstraintSet.from_labels(known)
         # Checked before the journal is made, so that unusable arguments leave no file behind.
-        settings = asked_for.checked(self._X)
-        self._journal: Journal | None = None
+        settings = Settings(
+            n_clusters,
+            clusterer,
+            strategy,
+            metric,
+            error_rate,
+            random_state,
+            as_askable(askable, n_rows),
+        ).checked(data.X)
+        if path is not None and not isinstance(path, Journal):
+            takeover.take(path)
+            path = Journal.open(path, data.X, settings.seeded().stored())
+        self._journal = journal = path
         self._current: State | None = None
         self._again: Answer | None = None
         try:
-            settings = settings.seeded() if path is None else self._resume(path, settings)
-            self._ledger = Ledger(self._journal.events if self._journal else ())
-            self._engine = Engine(self._X, settings, self._journal, self._ledger)
-            self._import(given, names_of_labels(known))
+            if journal is not None:
+                settings = settings.resumed(journal.settings).checked(data.X).seeded()
+                journal.amend(settings.stored())
+            settings = settings.seeded()
+            data.measure_by(settings.metric)
+            self._log = EventLog(journal.events if journal else (), n_rows)
+            model = CommitteeModel.start(data.X, **settings.for_model(), constants=_constants)
+            self._engine = Engine(model, n_rows, settings, self._log, journal)
+            self._record(*self._log.not_yet_imported(imported, names_of_labels(known)))
         except BaseException:
-            if self._journal is not None:
-                self._journal.close()
+            if journal is not None:
+                journal.close()
             raise
-
-    def _resume(self, path: Any, settings: Settings) -> Settings:
-        if not isinstance(path, Journal):
-            path = Journal.open(path, self._X, settings.seeded().stored())
-        self._journal = path
-        resumed = settings.resumed(path.settings).checked(self._X).seeded()
-        path.amend(resumed.stored())
-        return resumed
-
-    def _import(self, given: ConstraintSet, names: list[Name]) -> None:
-        """Record what the log has never held, so that nothing withdrawn comes back."""
-        held = Counter(
-            (e.i, e.j, e.same, e.annotator) for e in self._events if isinstance(e, Answer)
-        )
-        fresh: list[Event] = []
-        for c in given:
-            # A version 1 journal holds a file's statements without their annotators.
-            key = (c.i, c.j, c.must_link, c.annotator)
-            key = key if held[key] > 0 else (c.i, c.j, c.must_link, None)
-            held[key] -= 1
-            if held[key] < 0:
-                fresh.append(Answer(c.i, c.j, c.must_link, c.weight, True, annotator=c.annotator))
-        used = {event.name for event in self._events if isinstance(event, Name)}
-        self._record(*fresh, *(name for name in names if name.name not in used))
-
-    @property
-    def _events(self) -> Sequence[Event]:
-        return self._ledger.events
+        if journal is not None and not journal.is_read_only:
+            takeover.offer(journal)
 
     def _record(self, *events: Event) -> None:
         if self._journal is not None:
             self._journal.append(*events)
         for event in events:
-            self._ledger.apply(event)
+            self._log.apply(event)
             if not isinstance(event, Name):
                 self._current = self._again = None
 
     @property
     def _state(self) -> State:
         if self._current is None:
-            self._current = State(self._engine, self._ledger)
+            self._current = State(self._engine)
         return self._current
+
+    # Asking
 
     def ask(self, annotator: str | None = None, *, avoid: Iterable[int] = ()) -> Question | None:
         """The next question, the same until something is told. None when nothing is left.
@@ -209,11 +226,13 @@ class Session:
         """Up to `n` answers held, most suspect first, to `confirm`, `revise` or `retract`."""
         state = self._state
         suspicion = state.pruned.suspicion + state.pruned.is_dropped
-        settled = {(a.i, a.j) for a in self._ledger.answers if a.confirmed}
+        settled = {(a.i, a.j) for a in state.standing.answers if a.confirmed}
         order = np.argsort(-suspicion, kind="stable")
         ranked = dict.fromkeys((i, j) for i, j in state.stated.pairs[order].tolist())
         pairs = [pair for pair in ranked if pair not in settled][: check_count(n, "n")]
         return state.selector().describe(pairs) if pairs else []
+
+    # Answering
 
     def tell(
         self, question: Question | Pair, answer: bool | None, annotator: str | None = None
@@ -222,69 +241,25 @@ class Session:
 
         An answer that contradicts earlier ones is accepted; the least likely of them is set aside.
         """
-        self._record(
-            Answer(
-                *self._pair(question), _check_answer(answer), annotator=check_annotator(annotator)
-            )
-        )
+        i, j = as_pair(question, self._n_rows)
+        self._record(Answer(i, j, as_answer(answer), annotator=check_annotator(annotator)))
 
     def choose(self, choice: Choice, example: int | None, annotator: str | None = None) -> None:
         """Record that the row belongs with `example`, or with none of the choice's examples.
 
         Any row will do as the example. Those that were offered before it count as refused.
         """
-        offered = self._offered(choice)
+        offered = examples_of(choice, self._n_rows)
         if example is not None:
-            self._pair((choice.row, example))
+            as_pair((choice.row, example), self._n_rows)
             example = int(example)
         refused = offered[: offered.index(example)] if example in offered else offered
         self._record(Choose(int(choice.row), example, refused, False, check_annotator(annotator)))
 
     def skip(self, choice: Choice, annotator: str | None = None) -> None:
         """Record a don't-know for a choice."""
-        self._record(
-            Choose(
-                int(choice.row), None, self._offered(choice)[:1], True, check_annotator(annotator)
-            )
-        )
-
-    def _offered(self, choice: Choice) -> tuple[int, ...]:
-        if not isinstance(choice, Choice):
-            raise InputError("Give a Choice, as ask_choice returns it.")
-        self._positions([choice.row])
-        check_rows(check_pairs([(choice.row, other) for other in choice.examples]), self._n_rows)
-        return tuple(map(int, choice.examples))
-
-    def place(self, rows: ArrayLike, cluster: int | str, annotator: str | None = None) -> int:
-        """Move rows to the cluster with that id or name, and return its id. They stay there.
-
-        A new name founds a cluster.
-        """
-        moved = self._some(rows)
-        self._record(Shaper(self._state, check_annotator(annotator)).place(moved, cluster))
-        return int(self.labels(moved[:1])[0])
-
-    def separate(self, rows: ArrayLike, annotator: str | None = None) -> int:
-        """Take rows out of their cluster, together, and return their new cluster's id."""
-        moved = self._some(rows)
-        self._record(Shaper(self._state, check_annotator(annotator)).separate(moved))
-        return int(self.labels(moved[:1])[0])
-
-    def merge(self, a: int, b: int, annotator: str | None = None) -> int:
-        """Make two clusters one, and return its id. The larger one's name wins."""
-        self._record(move := Shaper(self._state, check_annotator(annotator)).merge(a, b))
-        return int(self.labels(move.rows[:1])[0])
-
-    def propose_split(self, cluster: int) -> Array:
-        """The rows that would leave a cluster if it were two, for `separate`. There may be none."""
-        Shaper(self._state).members(cluster)
-        rows = np.flatnonzero(self.labels() == cluster)
-        return rows[self._state.model.lesser_half(rows)]
-
-    def _some(self, rows: ArrayLike) -> Array:
-        if not len(found := np.unique(self._positions(rows))):
-            raise InputError("Name at least one row.")
-        return found
+        first = examples_of(choice, self._n_rows)[:1]
+        self._record(Choose(int(choice.row), None, first, True, check_annotator(annotator)))
 
     def run(self, oracle: Oracle, budget: int) -> Self:
         """Put up to `budget` more questions to a function `(i, j)`, or an object with `query`."""
@@ -298,63 +273,115 @@ class Session:
             self.tell(question, query(question.i, question.j), annotator)
         return self
 
+    # Correcting
+
     def undo(self, annotator: str | None = None) -> Step | None:
         """Take back the last step, or that annotator's last, and return it. Imports stay."""
-        step = self._ledger.last_step(annotator := check_annotator(annotator))
+        step = self._log.step_to_undo(annotator := check_annotator(annotator))
         if step is not None:
-            self._record(Undo(annotator))
-            if isinstance(step, Answer) and (step.i, step.j) not in self._ledger.asked:
+            self._record(Undo(step, annotator))
+            if isinstance(step, Answer) and (step.i, step.j) not in self._log.standing.asked:
                 self._again = step
         return step
 
     def revise(self, pair: Stated, answer: bool | None, annotator: str | None = None) -> None:
-        """Replace what was said of a pair. With an `annotator`, other people's answers stay."""
-        said = self._said(pair, annotator := check_annotator(annotator))[-1]
-        self._record(Revise(said.i, said.j, _check_answer(answer), annotator))
+        """Replace the annotator's own answers on a pair, or else those without a name.
+
+        Other people's answers stay, unless the call has no `annotator` and finds nothing else to
+        change. A language model's answers change only in its own name.
+        """
+        change = Revise(*as_pair(pair, self._n_rows), as_answer(answer), check_annotator(annotator))
+        self._record(self._log.standing.narrowed(change))
 
     def retract(self, pair: Stated, same: bool | None = None, annotator: str | None = None) -> None:
-        """Withdraw what was said of a pair, or only the answers that say `same`.
+        """Withdraw the answers that `revise` would replace, or only those that say `same`."""
+        change = Retract(*as_pair(pair, self._n_rows), as_answer(same), check_annotator(annotator))
+        self._record(self._log.standing.narrowed(change))
 
-        With an `annotator`, other people's answers stay.
-        """
-        said = self._said(pair, annotator := check_annotator(annotator), _check_answer(same))[-1]
-        self._record(Retract(said.i, said.j, _check_answer(same), annotator))
+    def changeable(self, pair: Stated, annotator: str | None = None) -> list[Answer]:
+        """The answers on a pair that are this annotator's to `revise` or `retract`."""
+        i, j = as_pair(pair, self._n_rows)
+        return self._log.standing.changeable(i, j, check_annotator(annotator))
 
     def confirm(self, pair: Stated, annotator: str | None = None) -> None:
         """Make the last answer on a pair binding: it yields only to other confirmed ones."""
-        said = [a for a in self._said(pair) if a.same is not None]
-        if not said:
+        i, j = as_pair(pair, self._n_rows)
+        if not (said := self._log.standing.on_pair(i, j)):
+            raise InputError(f"There is no answer on the pair {(i, j)}.")
+        if not (sides := [answer.same for answer in said if answer.same is not None]):
             raise InputError("A don't-know cannot be confirmed. Revise it.")
         # A dropped Constraint names its own side of a pair that has opposite answers.
-        same = getattr(pair, "must_link", said[-1].same)
-        self._record(Confirm(said[-1].i, said[-1].j, bool(same), check_annotator(annotator)))
+        same = getattr(pair, "must_link", sides[-1])
+        self._record(Confirm(i, j, bool(same), check_annotator(annotator)))
 
-    def _said(
-        self, question: Stated, annotator: str | None = None, same: bool | None = None
-    ) -> list[Answer]:
-        pair = self._pair(question)
-        found = [a for a in self._ledger.answers if (a.i, a.j) == pair and same in (None, a.same)]
-        if found := [a for a in found if annotator is None or a.annotator in (None, annotator)]:
-            return found
-        by = "" if annotator is None else f" by {annotator}"
-        raise InputError(f"There is no answer{by} on the pair {pair}.")
+    # Shaping and naming the clusters
 
-    def _pair(self, question: Any) -> Pair:
-        pairs = check_pairs([(question.i, question.j) if hasattr(question, "i") else question])
-        if len(pairs) != 1:
-            raise InputError("Give a question, or a pair of row positions.")
-        check_rows(pairs, self._n_rows)
-        return int(pairs[0, 0]), int(pairs[0, 1])
+    def place(self, rows: ArrayLike, cluster: int | str, annotator: str | None = None) -> int:
+        """Move rows to the cluster with that id or name, and return its id. They stay there.
+
+        A new name founds a cluster.
+        """
+        moved = as_rows_to_move(rows, self._n_rows)
+        self._record(Shaper(self._state, check_annotator(annotator)).place(moved, cluster))
+        return int(self.labels(moved[:1])[0])
+
+    def separate(self, rows: ArrayLike, annotator: str | None = None) -> int:
+        """Take rows out of their cluster, together, and return their new cluster's id."""
+        moved = as_rows_to_move(rows, self._n_rows)
+        self._record(Shaper(self._state, check_annotator(annotator)).separate(moved))
+        return int(self.labels(moved[:1])[0])
+
+    def merge(self, a: int, b: int, annotator: str | None = None) -> int:
+        """Make two clusters one, and return its id. The larger one's name wins."""
+        self._record(move := Shaper(self._state, check_annotator(annotator)).merge(a, b))
+        return int(self.labels(move.rows[:1])[0])
+
+    def propose_split(self, cluster: int) -> Array:
+        """The rows that would leave a cluster if it were two, for `separate`. There may be none."""
+        return Shaper(self._state).propose_split(cluster)
+
+    def name_cluster(self, cluster: int, name: str) -> None:
+        """Name a cluster, or clear its name with "". The name follows most of its rows.
+
+        A name that another cluster has is refused, in whatever case it is written.
+        """
+        self._record(*Shaper(self._state).name(cluster, str(name).strip()))
+
+    def cluster_named(self, name: str) -> int | None:
+        """The id of the cluster with this name, in whatever case it is written."""
+        return cluster_named(self.names, name)
+
+    @property
+    def names(self) -> dict[int, str]:
+        """The clusters that have a name, by id."""
+        return self._state.names
+
+    @property
+    def absorbed_names(self) -> dict[str, str]:
+        """Each name whose cluster has merged with a larger one, and the name that won."""
+        return {
+            name: winner
+            for winner, *others in self._state.claims.values()
+            for name in others
+            if winner and name not in ("", winner)
+        }
+
+    # What was said
 
     @property
     def answers(self) -> list[Answer]:
         """Every answer that stands, in order: don't-knows, imported and pruned ones too."""
-        return list(self._ledger.answers)
+        return list(self._log.standing.answers)
+
+    @property
+    def events(self) -> Sequence[Event]:
+        """The whole log, with what was changed or undone since. Its events are internal."""
+        return self._log.events
 
     @property
     def n_questions(self) -> int:
         """How many questions the answers that stand have cost."""
-        return self._ledger.record.n_questions
+        return self._log.standing.n_questions
 
     @property
     def constraints(self) -> ConstraintSet:
@@ -368,21 +395,16 @@ class Session:
 
     @property
     def error_rate(self) -> float:
-        """The share of wrong answers, as stated or as estimated."""
+        """The share of wrong answers, as stated, or as the mean of the `annotators`' rates."""
         stated = self._engine.settings.error_rate
-        if stated is not None:
-            return stated
-        model = self._state.model
-        return model.votes.share_wrong(model.rates, model.constants)
+        return self.pruned.error_rate if stated is None else stated
 
     @property
     def annotators(self) -> pd.DataFrame:
         """By name, the worst first: `answers`, and the rates `false_same` and `false_different`."""
-        return self._state.pruned.annotators
+        return self.pruned.annotators
 
-    def advice(self) -> Advice:
-        """How much more answers would still change, and whether to stop."""
-        return advise(self._state, exhausted=self.ask() is None)
+    # Results
 
     def labels(self, rows: ArrayLike | None = None) -> Array:
         """The cluster id of every row, or of some. Ids last as far as merges and splits allow."""
@@ -393,61 +415,78 @@ class Session:
         return self._placed(rows)[1].copy()
 
     def _placed(self, rows: ArrayLike | None) -> tuple[Array, Array]:
-        return self._state.placed if rows is None else self._state.place(self._positions(rows))
+        state = self._state
+        return state.placed if rows is None else state.place(as_positions(rows, self._n_rows))
 
-    def _positions(self, rows: ArrayLike) -> Array:
-        found = np.asarray(rows).ravel()
-        if found.dtype == bool and len(found) == self._n_rows:
-            return np.flatnonzero(found)
-        if len(found) and (
-            found.dtype.kind not in "iu" or not 0 <= found.min() <= found.max() < self._n_rows
-        ):
-            raise InputError(f"Rows must be whole positions from 0 to {self._n_rows - 1}.")
-        return found.astype(np.intp)
+    def advice(self) -> Advice:
+        """How much more answers would still change, and whether to stop."""
+        return advise(self._state, exhausted=self.ask() is None)
 
-    def predict(self, X: Matrix) -> Array:
-        """The cluster id of each new row."""
-        state, X = self._state, self._new_rows(X)
-        parts = blocks(X.shape[0], len(state.partition.ids), 1 << 23)
-        return state.partition.ids[
-            np.concatenate([state.predict_proba(X[p]).argmax(axis=1) for p in parts])
-        ]
+    def to_frame(self) -> pd.DataFrame:
+        """The data on its own index, with `cluster`, `confidence` and `cluster_name`.
 
-    def predict_proba(self, X: Matrix) -> Array:
+        A new column is numbered if the data has one of its name.
+        """
+        return with_clusters(self._data.frame(), self.labels(), self.confidence(), self.names)
+
+    def summary(self) -> pd.DataFrame:
+        """A line for each cluster: its name, size, confidence, description and typical rows."""
+        return summary_frame(self, self._data.describer)
+
+    def obvious_pairs(self, count: int) -> dict[Pair, bool]:
+        """Up to `count` pairs that the features leave little doubt of, to test an annotator by."""
+        return obvious_pairs(self._state.model, check_count(count, "count"))
+
+    def predict(self, X: Any, threshold: float = 0) -> Array:
+        """The cluster id of each new row, given in the form that the session's data had.
+
+        With a `threshold` above 0, a row unlike any group gets −1, as from `model()`.
+        """
+        if threshold:
+            return self.model().predict(X, threshold)
+        state, X = self._state, self._data.features_of(X)
+        ids = state.partition.ids
+        parts = blocks(X.shape[0], len(ids), _PREDICTED_CELLS)
+        return ids[np.concatenate([state.predict_proba(X[part]).argmax(axis=1) for part in parts])]
+
+    def predict_proba(self, X: Any) -> Array:
         """Each new row's probability for each cluster, with the id as the column."""
-        found, ids = self._state.predict_proba(self._new_rows(X)), self._state.partition.ids
+        found, ids = self._state.predict_proba(self._data.features_of(X)), self._state.partition.ids
         by_id = np.zeros((len(found), ids.max() + 1))
         by_id[:, ids] = found
         return by_id
 
-    def _predictor(self) -> Predictor:
-        return self._state.partition.predictor
+    def model(self) -> Model:
+        """What has been learned, to `save` and to place new rows without the session."""
+        state, data = self._state, self._data
+        labelled = Labelled(data.X, *state.placed, state.stated.pairs.ravel(), state.names)
+        return make_model(labelled, state.predictor, data.dataset, data.given)
 
-    def _new_rows(self, X: Matrix) -> Matrix:
-        X = check_features(X)
-        if X.shape[1] != self._X.shape[1]:
-            raise InputError(f"X has {X.shape[1]} columns, but the session has {self._X.shape[1]}.")
-        return X
+    def widget(
+        self, records: Any = None, *, annotator: str | None = None, choices: bool = False
+    ) -> SessionWidget:
+        """Answer questions, and name groups, inside Jupyter. It needs the `notebook` extra.
+
+        Parameters
+        ----------
+        records : DataFrame or list of texts, optional
+            What to show of each row, in place of the data: the texts behind an embedding, say.
+        annotator : str, optional
+            Who is answering.
+        choices : bool
+            Start with "which of these groups?", and not with pairs.
+        """
+        require("anywidget", "notebook")
+        from activecc.ui.widget.widget import open_widget  # the one import from a layer above
+
+        return open_widget(self, self._data.to_show(records), annotator, choices)
+
+    # The journal
 
     @property
-    def names(self) -> dict[int, str]:
-        """The clusters that have a name, by id."""
-        return self._state.names
-
-    @property
-    def absorbed_names(self) -> dict[str, str]:
-        """Each name whose cluster has merged with a larger one, and the name that won."""
-        rivals = self._state.claims.values()
-        return {
-            name: names[0]
-            for names in rivals
-            for name in names[1:]
-            if names[0] and name not in ("", names[0])
-        }
-
-    def name_cluster(self, cluster: int, name: str) -> None:
-        """Name a cluster, or clear its name with "". The name follows most of its rows."""
-        self._record(*Shaper(self._state).name(cluster, str(name)))
+    def journal(self) -> Journal | None:
+        """The open journal, if the session keeps one. Its members are internal."""
+        return self._journal
 
     def close(self) -> None:
         """Release the journal, if there is one."""
@@ -458,16 +497,16 @@ class Session:
                 self._journal.close()
 
     def __enter__(self) -> Self:
+        """Inside `with`, the session is plainly still in use, and keeps its journal."""
+        if self._journal is not None:
+            takeover.keep(self._journal)
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
 
     def __repr__(self) -> str:
-        return f"<Session: {self._n_rows} rows, {len(self._ledger.answers)} answers>"
+        return f"<Session: {self._n_rows} rows, {len(self._log.standing.answers)} answers>"
 
-
-def _check_answer(answer: object) -> bool | None:
-    if answer is None or isinstance(answer, bool | np.bool_):
-        return None if answer is None else bool(answer)
-    raise InputError(f"An answer is True (same), False (different) or None, not {answer!r}.")
+    def _repr_html_(self) -> str:
+        return session_html(self, self.summary(), self._data.dataset)

@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 
 from activecc._arrays import Matrix, check_n_clusters, whole_seed
+from activecc.annotators.rates import check_error_rate
 from activecc.cluster.committee import CommitteeClustering
 from activecc.cluster.plugin import PlugIn
 from activecc.cluster.registry import clusterer_class
 from activecc.errors import InputError
 from activecc.measures.dissimilarity import Dissimilarity
-from activecc.model.annotators import check_error_rate
-from activecc.model.constants import Constants
 from activecc.selection.strategies import make_strategy
 
 _OWN = "object:"  # marks a user's own object, which a journal cannot hold
@@ -29,7 +28,6 @@ class Settings:
     error_rate: float | None = None
     seed: Any = None
     askable: list[int] | None = None
-    constants: Constants | None = None  # for ablations; a journal does not hold them
 
     def checked(self, X: Matrix) -> Settings:
         """Valid settings, in which the default clusterer is None and its arguments are ours."""
@@ -37,15 +35,8 @@ class Settings:
         if isinstance(model, str) and clusterer_class(model) is CommitteeClustering:
             settings = replace(self, clusterer=None)
         elif type(model) is CommitteeClustering:
-            own = Settings(
-                model.n_clusters,
-                None,
-                "default",
-                model.metric,
-                model.error_rate,
-                model.random_state,
-            )
-            settings = replace(self, clusterer=None)._filled_from(vars(own))
+            own = model.get_params() | {"seed": model.random_state}
+            settings = replace(self._filled_from(own), clusterer=None)
         make_strategy(settings.strategy)
         if isinstance(settings.clusterer, str):
             clusterer_class(settings.clusterer)
@@ -66,13 +57,19 @@ class Settings:
     def seeded(self) -> Settings:
         return self if self.seed is not None else replace(self, seed=whole_seed(None))
 
+    def for_model(self) -> dict[str, Any]:
+        shared = {
+            name: getattr(self, name) for name in ("n_clusters", "metric", "error_rate", "seed")
+        }
+        return shared | {"askable": None if self.askable is None else np.array(self.askable)}
+
     def stored(self) -> dict[str, Any]:
         return {
             name: value
             if value is None or isinstance(value, str | int | float | list)
             else _name(value)
             for name, value in vars(self).items()
-            if name != "constants" and (name, value) != ("askable", None)
+            if (name, value) != ("askable", None)
         }
 
     def resumed(self, stored: dict[str, Any]) -> Settings:

@@ -9,9 +9,11 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from activecc._arrays import Array
+from activecc._text import printable
 from activecc.errors import InputError
+from activecc.models.protocol import HasGeometry, OffersChoices
 from activecc.session.events import Move, Name
-from activecc.session.names import spread_sample
+from activecc.session.names import cluster_named, spread_sample
 from activecc.session.state import State
 
 _STAYERS = 5
@@ -20,10 +22,13 @@ _STAYERS = 5
 class Shaper:
     def __init__(self, state: State, annotator: str | None = None) -> None:
         self._state, self._annotator = state, annotator
-        self._placed = np.array(state.record.pile_leaders, np.intp)
-        rows = np.unique(np.r_[state.model.sample, state.model.anchors, state.stated.pairs.ravel()])
+        if not (isinstance(model := state.model, HasGeometry) and isinstance(model, OffersChoices)):
+            raise InputError("This model's groups cannot be shaped.")
+        self._model = model
+        self._placed = np.array(state.standing.pile_leaders, np.intp)
+        rows = np.unique(np.r_[state.sample, model.anchors, state.stated.pairs.ravel()])
         labels, confidence = state.place(rows)
-        standing = [np.isin(rows, some) for some in (state.model.anchors, self._placed)]
+        standing = [np.isin(rows, some) for some in (model.anchors, self._placed)]
         order = np.lexsort((confidence, *standing))[::-1]
         self._rows, self._labels = rows[order], labels[order]
 
@@ -42,7 +47,7 @@ class Shaper:
 
     def _stayers(self, moved: Array) -> tuple[int, ...]:
         """Of each cluster that loses rows, as many that stay, or its rest would follow those."""
-        left, coordinates = self._state.place(moved)[0], self._state.model.coordinates
+        left, coordinates = self._state.place(moved)[0], self._model.whitened
         found: list[int] = []
         for cluster, count in zip(*np.unique(left, return_counts=True), strict=True):
             if len(rows := self._rows[(self._labels == cluster) & ~np.isin(self._rows, moved)]):
@@ -52,22 +57,18 @@ class Shaper:
         return tuple(found)
 
     def _size(self, cluster: int) -> int:
-        share = np.mean(self._state.place(self._state.model.sample)[0] == cluster)
+        share = np.mean(self._state.place(self._state.sample)[0] == cluster)
         return round(share * self._state.n_rows)
 
     def place(self, rows: Array, cluster: int | str) -> Move:
-        named, name = self._state.names, ""
         if isinstance(cluster, str):
             if not (name := cluster.strip()):
                 raise InputError("A group's name cannot be blank.")
-            alike = [c for c in named if named[c].casefold() == name.casefold()]
-            cluster = min(alike, key=lambda c: named[c] != name, default=-1)
-        else:
-            self.members(cluster)
-        if cluster < 0:
-            return self._move(
-                rows, apart=self._anchors(named, rows) + self._stayers(rows), name=name
-            )
+            if (known := cluster_named(self._state.names, name)) is None:
+                apart = self._anchors(self._state.names, rows) + self._stayers(rows)
+                return self._move(rows, apart=apart, name=name)
+            cluster = known
+        self.members(cluster)
         (target,) = self._anchors([cluster], rows) or (None,)
         arriving = rows[self._state.place(rows)[0] != cluster]
         return self._move(rows, target, self._stayers(arriving))
@@ -78,6 +79,11 @@ class Shaper:
             raise InputError("These rows are a whole cluster already. Leave some of them behind.")
         return self._move(rows, apart=apart)
 
+    def propose_split(self, cluster: int) -> Array:
+        self.members(cluster)
+        rows = np.flatnonzero(self._state.placed[0] == cluster)
+        return rows[self._model.lesser_half(rows)]
+
     def merge(self, a: int, b: int) -> Move:
         both = np.r_[self.members(a), self.members(b)]
         if a == b:
@@ -86,7 +92,7 @@ class Shaper:
         # The ends of every "different" between the two come along, so that the merge overrules it.
         apart = state.stated.pairs[~state.stated.must_link]
         apart = apart[np.isin(apart, both).all(axis=1)].ravel()
-        leading = both[np.isin(both, np.r_[state.model.anchors, self._placed, apart])]
+        leading = both[np.isin(both, np.r_[self._model.anchors, self._placed, apart])]
         smaller, larger = sorted((b, a), key=self._size)
         rows = np.union1d(leading, self.members(smaller)[:1])
         yielding = state.names.get(smaller, "") if larger in state.names else ""
@@ -97,7 +103,7 @@ class Shaper:
         self, rows: Array, target: int | None = None, apart: tuple[int, ...] = (), name: str = ""
     ) -> Move:
         """The move overrules the rows' earlier answers, so that those drag no other row along."""
-        stated, model = self._state.stated, self._state.model
+        stated, model = self._state.stated, self._model
         if target is None and len(anchors := np.setdiff1d(model.anchors, rows)):
             # A cluster may be several groups, and the rows must leave their own.
             pairs = np.column_stack([np.full(len(anchors), rows[0]), anchors])
@@ -119,6 +125,11 @@ class Shaper:
 
     def name(self, cluster: int, name: str) -> list[Name]:
         self.members(cluster)
+        if (other := cluster_named(self._state.names, name)) not in (None, cluster):
+            raise InputError(
+                f"Group {other} is called “{printable(name)}” already. "
+                "Merge the two, or take another name."
+            )
         replaced = tuple(dict.fromkeys(self._state.claims.get(cluster, ())))
         # Another cluster with one of those names keeps it.
         namesakes = [(c, n) for c, n in self._state.names.items() if n in replaced and c != cluster]

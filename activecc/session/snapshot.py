@@ -1,61 +1,75 @@
-"""The fold's latest states beside the journal: a cache, without which reopening takes longer."""
+"""The model's saved states beside the journal: a cache, without which reopening takes longer."""
 
 from __future__ import annotations
 
 import hashlib
+import pathlib
 from contextlib import suppress
-from pathlib import Path
+from functools import cache
 
 import numpy as np
 
+from activecc._arrays import Array
 from activecc._files import replacing
-from activecc.session.fold import Fold
-from activecc.session.ledger import Entry
+from activecc.session.event_log import Path
+from activecc.session.model_history import ModelHistory
 
-_STATES = 32  # so many undos are quick after reopening
 _EVERY = 12  # steps between two writes, which is the most that a crash makes anyone wait for
+_PROBES = 64
 
 
 class Snapshot:
-    """`key` must change with anything but the log that the model depends on."""
+    """The cache of a `history`. `inputs` must change with the settings and with the features."""
 
-    def __init__(self, journal: Path, key: str) -> None:
-        self._path, self._key = journal.with_name(f".{journal.name}.snapshot"), key
-        self._written: list[Entry] = []
+    def __init__(self, journal: pathlib.Path, history: ModelHistory, inputs: str) -> None:
+        self._file, self._history = journal.with_name(f".{journal.name}.snapshot"), history
+        # Another machine or library may round otherwise, which shows in the first chances.
+        probes = np.arange(min(_PROBES, history.n_rows) // 2 * 2).reshape(-1, 2)
+        self._key = _source_digest() + inputs.encode() + history.first.p_same(probes).tobytes()
+        self._written: Path = []
 
-    def _seals(self, path: list[Entry], counts: list[int]) -> list[str]:
+    def _seals(self, path: Path, counts: list[int]) -> list[str]:
         """For each count, a digest of the key and that many entries."""
-        digest, seals = hashlib.sha256(self._key.encode()), []
+        digest, seals = hashlib.sha256(self._key), []
         for done, count in zip([0, *counts], counts, strict=False):
             digest.update("".join(map(repr, path[done:count])).encode())
             seals.append(digest.hexdigest())
         return seals
 
-    def load(self, fold: Fold, path: list[Entry]) -> None:
-        """Give the fold the states that belong to this log. The archive's checksums find damage."""
-        with suppress(Exception), self._path.open("rb") as file:
+    def load(self, path: Path) -> None:
+        """Give the history the states on this path. The archive's checksums find damage."""
+        history = self._history
+        with suppress(Exception), self._file.open("rb") as file:
             arrays = dict(np.load(file, allow_pickle=False))
             counts, seals = arrays.pop("counts").tolist(), arrays.pop("seals").tolist()
-            memories: dict[int, dict[str, np.ndarray]] = {count: {} for count in counts}
-            for name in fold.first.memory:
+            states: dict[int, dict[str, Array]] = {count: {} for count in counts}
+            for name in history.states[0]:
                 shapes = arrays[f"{name}.shapes"]
                 parts = np.split(arrays[name], np.cumsum(shapes.prod(axis=1)))
                 for count, part, shape in zip(counts, parts, shapes, strict=False):
-                    memories[count][name] = part.reshape(shape).copy()
+                    states[count][name] = part.reshape(shape).copy()
             checked = zip(counts, seals, self._seals(path, counts), strict=True)
-            fold.memories |= {n: memories[n] for n, stored, own in checked if stored == own}
-            fold.path, self._written = list(path), path[: max(fold.memories)]
+            history.states |= {n: states[n] for n, stored, own in checked if stored == own}
+            history.path, self._written = list(path), path[: max(history.states)]
 
-    def save(self, fold: Fold, *, at_once: bool = False) -> None:
-        is_due = at_once or abs(len(fold.path) - len(self._written)) >= _EVERY
-        if not is_due or fold.path == self._written:
+    def save(self, *, at_once: bool = False) -> None:
+        path = self._history.path
+        is_due = at_once or abs(len(path) - len(self._written)) >= _EVERY
+        if not is_due or path == self._written:
             return
-        counts = sorted(fold.memories)[-_STATES:]
-        arrays = {"counts": np.array(counts), "seals": np.array(self._seals(fold.path, counts))}
-        for name in fold.first.memory:
-            parts = [fold.memories[count][name] for count in counts]
+        counts = sorted(states := self._history.thinned())
+        arrays = {"counts": np.array(counts), "seals": np.array(self._seals(path, counts))}
+        for name in states[0]:
+            parts = [states[count][name] for count in counts]
             arrays[name] = np.concatenate([part.ravel() for part in parts])
             arrays[f"{name}.shapes"] = np.array([part.shape for part in parts])
-        self._written = list(fold.path)
-        with suppress(OSError), replacing(self._path) as draft, draft.open("wb") as file:
+        self._written = list(path)
+        with suppress(OSError), replacing(self._file) as draft, draft.open("wb") as file:
             np.savez(file, **arrays)  # type: ignore[arg-type]
+
+
+@cache
+def _source_digest() -> bytes:
+    """A state means something else to other code."""
+    sources = sorted(pathlib.Path(__file__).parents[1].rglob("*.py"))
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()

@@ -9,7 +9,7 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score as ari
 
 from activecc import ActiveCCWarning, CommitteeClustering, ConstraintSet
-from activecc.experiments.sampling import random_constraints
+from activecc.experiments import random_constraints
 
 
 @pytest.mark.parametrize("k", [3, None])
@@ -31,10 +31,9 @@ def test_constraints_decide_where_features_say_nothing():
     rng = np.random.default_rng(0)
     y = rng.integers(2, size=100)
     model = CommitteeClustering(2, random_state=0)
-    assert (
-        ari(y, model.fit_predict(rng.random((100, 3)), constraints=random_constraints(y, 300, 0)))
-        > 0.9
-    )
+    with pytest.warns(ActiveCCWarning, match="no better than chance"):
+        model.fit(rng.random((100, 3)), constraints=random_constraints(y, 300, 0))
+    assert ari(y, model.labels_) > 0.9
 
 
 @settings(max_examples=25)
@@ -69,9 +68,10 @@ def test_cosine_ignores_length():
     assert ari(y, CommitteeClustering(3, metric="cosine", random_state=0).fit_predict(X)) == 1
 
 
-def test_more_constraints_than_the_experts_learn_from():
+def test_constraints_hold_on_rows_outside_the_working_set():
+    # Half of so many rows are outside it, and so are half of the first 600.
     X, y = make_blobs(6_000, centers=[(0, 0), (3, 0), (0, 3)], random_state=0)
-    cs = random_constraints(y, 5_000, 0)
+    cs = ConstraintSet.from_pairs(*random_constraints(y[:600], 500, 0).to_pairs())
     labels = CommitteeClustering(3, random_state=0).fit_predict(X, constraints=cs)
     assert (np.equal(*labels[cs.pairs].T) == cs.must_link).all()
-    assert ari(y, labels) > 0.85
+    assert ari(y[:600], labels[:600]) > 0.85

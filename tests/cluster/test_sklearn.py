@@ -7,7 +7,7 @@ from sklearn.preprocessing import StandardScaler, scale
 from sklearn.utils.estimator_checks import check_estimator
 
 import activecc
-from activecc.experiments.sampling import random_constraints
+from activecc.experiments import random_constraints
 
 NAMES = ["COPKMeans", "PCKMeans", "MKMeans", "MPCKMeans", "CommitteeClustering"]
 

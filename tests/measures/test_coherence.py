@@ -6,7 +6,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist, cityblock
 
 from activecc import ActiveCCError, ConstraintSet, coherence
-from activecc.experiments.sampling import random_constraints
+from activecc.experiments import random_constraints
 from activecc.measures import estimate_coherence, local, overlap
 
 KINDS = ["strict", "graded", "local"]

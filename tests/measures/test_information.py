@@ -31,7 +31,7 @@ def test_value_worked_out_on_paper():
 )
 def test_a_copy_is_fitted_without_the_constraints(blobs, model):
     X, y = blobs
-    true = ConstraintSet.from_labels(y[:10])
+    true = ConstraintSet.from_labels([*y[:10], *[None] * 110])
     assert informativeness(X, true, model) == 0
     assert informativeness(X, ConstraintSet(ml=true.cl, cl=true.ml), model) == 1
     assert not hasattr(model, "labels_")

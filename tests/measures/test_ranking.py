@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from activecc import ActiveCCError, ConstraintSet, coherence, rank_sets
-from activecc.experiments.sampling import random_constraints
+from activecc.experiments import random_constraints
 from activecc.measures import random_baseline
 from activecc.measures.ranking import random_pairs
 

@@ -4,8 +4,9 @@ from sklearn.metrics import f1_score, pairwise_distances
 from sklearn.neighbors import NearestNeighbors
 
 from activecc import ActiveCCWarning, ConstraintSet, LabelOracle, Session, prune
+from activecc.annotators.votes import Votes
 from activecc.experiments.sampling import random_constraints
-from activecc.model import fit
+from activecc.models.committee import CommitteeModel
 from activecc.pruning import judge
 
 
@@ -65,8 +66,8 @@ def test_binding_answers_yield_only_to_later_ones(blobs):
     near, far = np.flatnonzero(y == y[0])[1], np.flatnonzero(y != y[0])[0]
     pairs = [(0, far)] * 4 + [(0, near)] * 2
     given = ConstraintSet.from_pairs(pairs, [1, 0, 0, 0, 1, 0])
-    binding = np.array([1, 0, 0, 0, 1, 1], bool)
-    result = judge(fit(X, given, binding=binding), X, given, binding=binding)
+    votes = Votes(given, binding=np.array([1, 0, 0, 0, 1, 1], bool))
+    result = judge(CommitteeModel.start(X).updated(votes, imported=True), votes)
     assert result.is_dropped.tolist() == [False, True, True, True, True, False]
 
 

@@ -1,9 +1,10 @@
 import numpy as np
-import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
 from activecc import ConstraintSet, PruneResult, prune
+from activecc.annotators.votes import Votes
+from activecc.measures.dissimilarity import Dissimilarity
 
 X = np.arange(6.0)[:, None]
 VOTES = ConstraintSet.from_pairs(
@@ -14,8 +15,10 @@ VOTES = ConstraintSet.from_pairs(
 SUSPICION = np.array([0.9, 0.2, 0.1, 0.1, 0.7, 0.7])
 
 
-def result(constraints, suspicion, annotators=None):
-    return PruneResult(X, "euclidean", constraints, suspicion, suspicion < 0.5, None, annotators)
+def result(constraints, suspicion):
+    votes = Votes(constraints)
+    rates = np.tile([0.5, 0.25], (len(votes.names), 1))
+    return PruneResult(votes, suspicion, suspicion < 0.5, rates, Dissimilarity(X))
 
 
 def test_each_pair_has_one_verdict():
@@ -46,8 +49,7 @@ def test_reasons_count_the_votes():
 
 
 def test_the_display_shows_names_as_text():
-    rates = pd.DataFrame({"answers": 1, "false_same": 0.5, "false_different": 0.25}, ["<b>ana"])
-    html = result(VOTES, SUSPICION, rates)._repr_html_()
+    html = result(VOTES, SUSPICION)._repr_html_()
     assert "Kept 3 of 6" in html and "is outvoted" in html and "25%" in html
     assert html.count("&lt;b&gt;ana") == 2 and "<b>ana" not in html
 

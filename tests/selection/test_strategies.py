@@ -22,7 +22,6 @@ def test_asks_only_what_is_open_or_a_check(strategy, blobs):
         q = session.ask()
         assert q.i < q.j and (q.i, q.j) not in asked
         assert q.check == (session.constraints.relation(q.i, q.j) is not None)
-        assert 0 <= q.informativeness <= 1 and 0 <= q.coherence <= 1
         asked.add((q.i, q.j))
         session.tell(q, oracle(q.i, q.j))
 

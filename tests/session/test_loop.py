@@ -179,3 +179,9 @@ def test_resuming_keeps_answers_settings_and_quality(iris, tmp_path):
 def test_bad_input_names_the_cause(blobs, act, cause):
     with pytest.raises(ActiveCCError, match=cause):
         act(blobs[0])
+
+
+@pytest.mark.filterwarnings("error::activecc.ActiveCCWarning")
+def test_a_set_that_knows_its_rows_is_taken_without_a_warning(blobs):
+    given = ConstraintSet([(0, 1)], n_rows=len(blobs[0]))
+    assert Session(blobs[0], constraints=given, random_state=0).constraints == given

@@ -1,5 +1,3 @@
-"""Each mechanism has data here on which the loop does clearly worse without it."""
-
 import pytest
 from sklearn.cluster import KMeans
 from sklearn.datasets import load_digits, make_blobs, make_moons

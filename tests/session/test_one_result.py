@@ -1,3 +1,4 @@
+import copy
 import pickle
 import shutil
 
@@ -7,7 +8,8 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score as ari
 
 from activecc import CommitteeClustering, ConstraintSet, LabelOracle, Session, prune
-from activecc.model import folding
+from activecc.constraints.closure import Closure
+from activecc.models.committee import model
 
 X, y = make_blobs(200, 4, centers=9, cluster_std=2.5, random_state=0)
 CARELESS = LabelOracle(y, noise=0.1, dont_know=0.05, random_state=0)
@@ -19,8 +21,8 @@ def seen(session):
 
 @pytest.fixture
 def steps(monkeypatch):
-    taken, step = [], folding.step
-    monkeypatch.setattr(folding, "step", lambda *given: taken.append(1) or step(*given))
+    taken, step = [], model.step
+    monkeypatch.setattr(model, "step", lambda *given: taken.append(1) or step(*given))
     return taken
 
 
@@ -38,6 +40,17 @@ def eventful(tmp_path_factory):
         session.revise(session.answers[3], False)
         session.merge(*np.unique(session.labels())[:2].tolist())
         return path, seen(session)
+
+
+@pytest.fixture(scope="module")
+def long_journal(tmp_path_factory):
+    path, states = tmp_path_factory.mktemp("long") / "j.jsonl", []
+    with Session(X, path=path, random_state=0) as session:
+        for _ in range(90):
+            states.append(seen(session)[:2])
+            session.run(CARELESS, 1)
+        session.labels()
+    return path, states
 
 
 @pytest.mark.parametrize("snapshot", ["whole", "gone", "cut", "flipped", "a pickle"])
@@ -79,6 +92,34 @@ def test_an_undo_is_the_state_before_and_replays_nothing(steps):
     while session.undo():
         assert seen(session)[:3] == states.pop()
     assert not steps
+
+
+@pytest.mark.parametrize("back", [32, 75])
+def test_a_deep_undo_after_reopening_replays_only_a_few_steps(long_journal, tmp_path, steps, back):
+    shutil.copytree(long_journal[0].parent, tmp_path, dirs_exist_ok=True)
+    with Session(X, path=tmp_path / "j.jsonl") as session:
+        for n in range(1, back + 2):
+            steps.clear()
+            session.undo()
+            assert seen(session)[:2] == long_journal[1][-n]
+            assert len(steps) <= n // 8
+
+
+def test_an_answer_extends_the_closure_and_builds_none(blobs, monkeypatch):
+    X, y = blobs
+    session = Session(X, random_state=0).run(LabelOracle(y), 20)
+    session.ask()
+    sizes, build = [], Closure.__init__
+    monkeypatch.setattr(Closure, "__init__", lambda *a: sizes.append(len(a[1])) or build(*a))
+    earlier, copied = session.constraints, copy.copy(session.constraints)
+    for _ in range(10):
+        session.run(LabelOracle(y), 1).labels()
+    assert max(sizes, default=0) < 10
+    assert (
+        earlier.groups()
+        == copied.groups()
+        == ConstraintSet.from_pairs(*earlier.to_pairs()).groups()
+    )
 
 
 def test_ids_do_not_depend_on_who_looks():

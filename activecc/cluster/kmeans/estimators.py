@@ -25,7 +25,8 @@ from activecc.cluster.kmeans.rules import HardRule, Rule, SoftRule
 from activecc.cluster.kmeans.separation import largest_separation
 from activecc.cluster.kmeans.starts import first_centres
 from activecc.constraints import ConstraintSet
-from activecc.constraints.constraint_set import Pairs, gather_constraints
+from activecc.constraints.checks import Pairs
+from activecc.constraints.constraint_set import gather_constraints
 from activecc.errors import InputError
 
 MAX_TABLE_CELLS = 100_000_000
@@ -65,13 +66,16 @@ class ConstrainedKMeans(Clusterer):
         ml: Pairs | None = None,
         cl: Pairs | None = None,
     ) -> Self:
-        """Cluster the rows of `X`.
+        """Cluster the rows of `X`, and return the estimator.
 
         Parameters
         ----------
-        X : array, DataFrame or sparse matrix
-        y : ignored, so that a pipeline cannot leak the truth
+        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
+            The features.
+        y : ignored
+            It is never used, so that a pipeline cannot leak the truth.
         constraints : ConstraintSet, optional
+            What is known of pairs of rows.
         ml, cl : pairs of row positions, optional
             Must-links and cannot-links, in place of `constraints` or beside them.
         """
@@ -106,7 +110,7 @@ class ConstrainedKMeans(Clusterer):
         return [self.init] * (count if name or callable(self.init) else 1)
 
     def predict(self, X: Matrix) -> Array:
-        """The nearest cluster of each row. Constraints bind only the rows given to `fit`."""
+        """Return the nearest cluster of each row. Constraints bind only the rows of `fit`."""
         rows = Rows(self._check_new(X), len(self.cluster_centers_))
         centres = self.cluster_centers_.astype(float) - rows.origin
         score = self._geometry.scorer(centres, rows.X.dtype)
@@ -116,27 +120,67 @@ class ConstrainedKMeans(Clusterer):
 
 
 class COPKMeans(ConstrainedKMeans):
-    """K-means that satisfies every constraint, or raises (Wagstaff et al. 2001).
+    """K-means that satisfies every constraint, or raises an error.
 
-    No cluster is empty. `fit` raises `ConflictError` if the constraints contradict each other,
-    `InfeasibleError` if it proves that `n_clusters` cannot satisfy them, and `GaveUpError` if its
-    search ends with neither a solution nor a proof. Weights are not used.
+    It minimises the squared error over the partitions that satisfy all constraints and leave no
+    cluster empty. The weights of the constraints are not used.
 
     Parameters
     ----------
     n_clusters : int
-    init : "k-means++", "random", "groups", an array of centres, or a function as for `KMeans`
-        "groups" starts from the means of must-link groups, by weighted farthest-first.
+        The number of clusters.
+    init : "k-means++", "random", "groups", array of shape (n_clusters, n_features) or callable
+        The first centres. "groups" takes the means of must-link groups that are large and far
+        apart. The other forms work as for scikit-learn's `KMeans`.
     n_init : int or "auto"
-        The number of starts; the lowest objective wins. "auto" is 10 for "random" and for a
-        function, else 1. With "groups", the starts after the first are by k-means++.
-    max_iter, tol, random_state : as for `KMeans`
+        The number of starts, of which the lowest objective wins. "auto" is 10 for "random" and for
+        a callable, and else 1. With "groups", the starts after the first are by k-means++.
+    max_iter : int
+        The most iterations of one start.
+    tol : float
+        A run ends when the centres' squared movement is below this share of the mean variance.
+    random_state : int, optional
+        The seed of the starts.
 
     Attributes
     ----------
-    labels_, cluster_centers_, inertia_, n_iter_ : as for `KMeans`
+    labels_ : array of shape (n_rows,)
+        The cluster of each row.
+    cluster_centers_ : array of shape (n_clusters, n_features)
+        The centres.
+    inertia_ : float
+        The sum of the squared Euclidean distances from the rows to their centres.
+    n_iter_ : int
+        The number of iterations of the best start.
     objective_ : float
-    objective_history_ : the objective after each iteration, which never rises
+        The objective at the end.
+    objective_history_ : array of shape (n_iter_,)
+        The objective after each iteration.
+
+    Raises
+    ------
+    ConflictError
+        From `fit`, if the constraints contradict each other.
+    InfeasibleError
+        From `fit`, if it proves that `n_clusters` cannot satisfy them.
+    GaveUpError
+        From `fit`, if its search ends with neither a solution nor a proof.
+
+    References
+    ----------
+    Wagstaff, Cardie, Rogers and Schrödl (2001). Constrained K-means Clustering with Background
+    Knowledge.
+
+    Examples
+    --------
+    Row 2 lies nearer to the first two rows, but a must-link ties it to the last.
+
+    >>> from activecc import COPKMeans
+    >>> X = [[0], [1], [4], [9], [10]]
+    >>> COPKMeans(2, init=[[0], [10]]).fit(X).labels_.tolist()
+    [0, 0, 0, 1, 1]
+    >>> COPKMeans(2, init=[[0], [10]]).fit(X, ml=[(2, 4)]).labels_.tolist()
+    [0, 0, 1, 1, 1]
     """
 
     def _plug_in(
@@ -147,25 +191,45 @@ class COPKMeans(ConstrainedKMeans):
 
 
 class PCKMeans(ConstrainedKMeans):
-    """K-means that pays a penalty for each violated constraint (Basu et al. 2004).
+    """K-means that pays a penalty for each constraint that it violates.
+
+    The constraints may contradict each other.
 
     Parameters
     ----------
     n_clusters : int
-    penalty : "distance" or a number
-        "distance" gives the PCKM objective: from each of its ends, a split must-link costs
-        ‖x − x′‖² and a joined cannot-link F² − ‖x − x′‖², where F is the largest separation of
-        two rows. A number is the cost of any violated pair. The weights of the `ConstraintSet`
-        multiply either.
-    init, n_init, max_iter, tol, random_state : as for `COPKMeans`
+        The number of clusters.
+    penalty : "distance" or float
+        A number is the cost of any violated pair. "distance" gives the PCKM objective: from each
+        of its ends, a split must-link costs ‖x − x′‖² and a joined cannot-link F² − ‖x − x′‖²,
+        where F is the largest distance between two rows. A constraint's weight multiplies its cost.
+    init, n_init, max_iter, tol, random_state
+        As for `COPKMeans`.
 
     Attributes
     ----------
-    labels_, cluster_centers_, inertia_, n_iter_, objective_, objective_history_ : see `COPKMeans`
+    labels_, cluster_centers_, inertia_, n_iter_, objective_, objective_history_
+        As for `COPKMeans`.
     max_separation_ : float or None
         F, or None where no penalty needs it.
     max_separation_is_exact_ : bool
-        Always true up to 5,000 rows. If false, `max_separation_` lies between F and 2F.
+        Whether `max_separation_` is F itself, as it is on up to 5,000 rows of up to 6,700 columns.
+        If not, it lies between F and 2F.
+
+    References
+    ----------
+    Basu, Banerjee and Mooney (2004). Active Semi-Supervision for Pairwise Constrained Clustering.
+
+    Examples
+    --------
+    A must-link that goes against the data is met only if breaking it costs enough.
+
+    >>> from activecc import PCKMeans
+    >>> X = [[0], [1], [4], [9], [10]]
+    >>> PCKMeans(2, penalty=1, init=[[0], [10]]).fit(X, ml=[(2, 4)]).labels_.tolist()
+    [0, 0, 0, 1, 1]
+    >>> PCKMeans(2, penalty=50, init=[[0], [10]]).fit(X, ml=[(2, 4)]).labels_.tolist()
+    [0, 0, 1, 1, 1]
     """
 
     def __init__(

@@ -91,7 +91,7 @@ class MetricKMeans(_Transformer, auto_wrap_output_keys=None):  # type: ignore[ca
 
     @available_if(_has_one_metric)
     def fit_transform(self, X: Matrix, y: Any = None, **constraints: Any) -> Matrix:
-        """`fit`, then `transform`."""
+        """Fit to `X` under the constraints, which are given as for `fit`, and transform it."""
         return self.fit(X, **constraints).transform(X)
 
     def __sklearn_tags__(self) -> Tags:
@@ -101,29 +101,51 @@ class MetricKMeans(_Transformer, auto_wrap_output_keys=None):  # type: ignore[ca
 
 
 class MPCKMeans(MetricKMeans):
-    """K-means with soft constraints and a learned metric (Bilenko, Basu and Mooney 2004).
+    """K-means that pays for violated constraints and learns its metric.
+
+    The first metric is Euclidean, so scale the columns unless their units mean something.
 
     Parameters
     ----------
     n_clusters : int
+        The number of clusters.
     form : "diagonal" or "full"
-        A weight for each column, or a whole Mahalanobis matrix.
+        Whether to learn a weight for each column, or a whole Mahalanobis matrix.
     per_cluster : bool
-        Learn a metric for each cluster. There is then no `transform`.
+        Whether each cluster gets a metric of its own. There is then no `transform`.
     penalty : float
-        The paper's constraint weight w. The weights of the `ConstraintSet` multiply it.
+        The paper's constraint weight w. A constraint's own weight multiplies it.
     ridge : float
         This share of each column's variance is added to its variance within a cluster, which keeps
         the metric finite.
     tol : float
         A run ends when an iteration changes the objective by less than this for each row.
-    init, n_init, max_iter, random_state : as for `COPKMeans`
+    init, n_init, max_iter, random_state
+        As for `COPKMeans`.
 
     Attributes
     ----------
-    metric_ : array of shape (d,) or (d, d); with `per_cluster`, (k, d) or (k, d, d)
-    labels_, cluster_centers_, n_iter_, objective_, objective_history_ : see `COPKMeans`
-    inertia_ : the squared error, in the Euclidean metric
+    metric_ : array of shape (n_features,) or (n_features, n_features)
+        The learned weights or matrix. With `per_cluster` it has a first axis for the clusters.
+    labels_, cluster_centers_, inertia_, n_iter_, objective_, objective_history_
+        As for `COPKMeans`.
+
+    References
+    ----------
+    Bilenko, Basu and Mooney (2004). Integrating Constraints and Metric Learning in Semi-Supervised
+    Clustering.
+
+    Examples
+    --------
+    The second column varies more, but the constraints say that the first one counts.
+
+    >>> from activecc import MPCKMeans
+    >>> X = [[0.0, 0], [0.1, 2], [0.2, 4], [1.0, 0], [1.1, 2], [1.2, 4]]
+    >>> model = MPCKMeans(2, random_state=0).fit(X, ml=[(0, 2), (3, 5)], cl=[(0, 3)])
+    >>> model.labels_.tolist()
+    [0, 0, 0, 1, 1, 1]
+    >>> model.metric_.round(1).tolist()
+    [144.4, 0.4]
     """
 
     def _plug_in(
@@ -133,10 +155,27 @@ class MPCKMeans(MetricKMeans):
 
 
 class MKMeans(MetricKMeans):
-    """K-means whose metric is learned from constraints (Bilenko, Basu and Mooney 2004).
+    """K-means whose metric is learned from constraints.
 
     The parameters, attributes and objective are those of `MPCKMeans`. But each row goes to its
     nearest centre whatever the constraints say, so the objective can rise.
+
+    References
+    ----------
+    Bilenko, Basu and Mooney (2004). Integrating Constraints and Metric Learning in Semi-Supervised
+    Clustering.
+
+    Examples
+    --------
+    In the learned metric, the first column decides where a new row goes.
+
+    >>> from activecc import MKMeans
+    >>> X = [[0.0, 0], [0.1, 2], [0.2, 4], [1.0, 0], [1.1, 2], [1.2, 4]]
+    >>> model = MKMeans(2, random_state=0).fit(X, ml=[(0, 2), (3, 5)], cl=[(0, 3)])
+    >>> model.labels_.tolist()
+    [0, 0, 0, 1, 1, 1]
+    >>> model.predict([[0.3, 9], [0.9, 9]]).tolist()
+    [0, 1]
     """
 
     def _plug_in(

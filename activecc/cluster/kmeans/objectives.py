@@ -1,4 +1,4 @@
-"""What the loop descends. docs/clusterers.md states each objective."""
+"""What the loop descends. docs/kmeans.md states each objective."""
 
 from __future__ import annotations
 

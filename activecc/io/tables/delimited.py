@@ -17,7 +17,7 @@ from activecc.io.tables.cells import is_gap
 from activecc.io.tables.numbers import looks_numeric
 from activecc.io.tables.table import TableOptions
 
-Row = tuple[int, list[Any]]  # a line's number and its cells
+NumberedRow = tuple[int, list[Any]]  # a line's number and its cells
 
 SPACES = " "
 ONE_COLUMN = "\x1f"
@@ -164,7 +164,9 @@ def _spaced_fields(line: str) -> list[str]:
     return [field for field in SPACED_FIELD.findall(line) if field[0] != "#"]
 
 
-def split_rows(text: Iterable[str], dialect: Dialect, origin: str, terse: bool) -> Iterator[Row]:
+def split_rows(
+    text: Iterable[str], dialect: Dialect, origin: str, terse: bool
+) -> Iterator[NumberedRow]:
     """Each record of the file, with the line on which it starts."""
     if dialect.delimiter == SPACES:
         for number, line in enumerate(text, 1):

@@ -18,7 +18,7 @@ _MOST_FIELDS = 20  # more strings than this in one object are rows, and not one 
 
 
 @dataclass(frozen=True)
-class Shape:
+class JsonShape:
     """Where a document keeps its table.
 
     `holder` has a member for each row or, with `by_column`, for each column. `beside` is the
@@ -51,24 +51,24 @@ class Shape:
             yield {"key" if "key" not in fields else "_key": key} | fields if is_keyed else fields
 
 
-def find_shape(document: Any, beside: Any = None) -> Shape | None:
+def find_shape(document: Any, beside: Any = None) -> JsonShape | None:
     """The largest table in the document."""
     if isinstance(document, list):
-        return Shape(document, beside=beside)
+        return JsonShape(document, beside=beside)
     if not isinstance(document, dict) or not document:
         return None
     parts = list(document.values())
     data = document.get("data")
-    if _are_alike(parts) and not (_nests(data) and Shape(data, beside=document).names):
-        return Shape(document, _is_by_column(document))
+    if _are_alike(parts) and not (_nests(data) and JsonShape(data, beside=document).names):
+        return JsonShape(document, _is_by_column(document))
     if all(map(str.isdecimal, document)):
-        return Shape(document)
+        return JsonShape(document)
     if len(parts) == 1 and isinstance(parts[0], dict) and not any(map(_nests, parts[0].values())):
-        return Shape(document, by_column=True)
+        return JsonShape(document, by_column=True)
     found = [shape for part in parts if (shape := find_shape(part, document)) and shape.holder]
     tables = [s for s in found if any(map(_nests, _members(s.holder).values()))]
     if not tables and len(parts) > 1 and all(isinstance(part, str) for part in parts):
-        return Shape(document) if len(parts) > _MOST_FIELDS else None
+        return JsonShape(document) if len(parts) > _MOST_FIELDS else None
     found = tables or (found if len(parts) == 1 or "data" in document else [])
     return max(found, key=lambda s: (s.holder is data, len(s.keys())), default=None)
 
@@ -116,7 +116,7 @@ def read_json(text: Iterable[str], origin: str, is_document: bool) -> tuple[Tabl
     is_array = isinstance(document, list) and any(map(_nests, document[:1]))
     is_spread = document is not None and sum(map(bool, map(str.strip, text))) > 1
     shape = find_shape(document) if is_document or is_array or is_spread else None
-    shape = shape or (Shape([document]) if is_spread else None)
+    shape = shape or (JsonShape([document]) if is_spread else None)
     lines: list[int] = []
 
     def by_line() -> Iterator[dict[str, Any]]:

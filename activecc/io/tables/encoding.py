@@ -22,7 +22,7 @@ _PROBE_BYTES = 1 << 16
 
 
 @dataclass(frozen=True)
-class Text:
+class DecodedText:
     """Gives its lines from the start each time, with their ends untouched."""
 
     raw: IO[bytes]
@@ -41,19 +41,19 @@ class Text:
             yield from (line.translate(_STRAYS) for line in lines) if self.has_strays else lines
 
 
-def open_text(raw: IO[bytes], origin: str, encoding: str | None) -> Text:
+def open_text(raw: IO[bytes], origin: str, encoding: str | None) -> DecodedText:
     if encoding is not None:
         try:
             "".encode(encoding)
         except LookupError as error:
             raise InputError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from error
-        return Text(raw, encoding)
+        return DecodedText(raw, encoding)
     start = raw.read(_PROBE_BYTES)
     if marked := next((name for mark, name in _MARKS.items() if start.startswith(mark)), None):
-        return Text(raw, marked, is_marked=True)
+        return DecodedText(raw, marked, is_marked=True)
     even, odd = start[::2].count(0), start[1::2].count(0)
     if max(even, odd) > max(len(start) / 8, 8 * min(even, odd)):  # UTF-16 without its mark
-        return Text(raw, "utf-16-be" if even > odd else "utf-16-le")
+        return DecodedText(raw, "utf-16-be" if even > odd else "utf-16-le")
     if (
         len(re.findall(rb"[\x01-\x08\x0e-\x19]", start)) > 1 + len(start) / 50
         or start[:4] == b"%PDF"
@@ -75,4 +75,4 @@ def open_text(raw: IO[bytes], origin: str, encoding: str | None) -> Text:
             f"{origin} is neither UTF-8 nor Western text. Save it as UTF-8, or name its encoding "
             f"with --encoding, {likely}."
         )
-    return Text(raw, "cp1252" if strays > high / 2 else "utf-8", bool(strays))
+    return DecodedText(raw, "cp1252" if strays > high / 2 else "utf-8", bool(strays))

@@ -14,7 +14,7 @@ from activecc._limits import MAX_TABLE_COLUMNS, check_limit
 from activecc._text import count, shorten
 from activecc.errors import InputError
 from activecc.io.tables.cells import cell_text, fold, is_blank
-from activecc.io.tables.delimited import Row
+from activecc.io.tables.delimited import NumberedRow
 from activecc.io.tables.header import find_layout
 from activecc.io.tables.numbers import looks_numeric
 from activecc.io.tables.table import SpooledStorage, Table, TableOptions, block_rows
@@ -26,10 +26,10 @@ _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|totaal|totale|avera
 
 
 def build_table(
-    rows: Iterable[Row],
+    rows: Iterable[NumberedRow],
     origin: str,
     options: TableOptions,
-    on_block: Callable[[int], None],
+    on_block: Callable[[], None] = lambda: None,
     counted_fields: bool = True,
     total_lines: Collection[int] = (),
 ) -> Table:
@@ -55,7 +55,7 @@ def build_table(
     else:
         width = max(len(cells) for _, cells in [(0, names), *body])
     usual = {fold(cell) for _, cells in body[:-_FOOT_ROWS] for cell in cells[:3]}
-    records: Iterator[Row] = chain(body, filled)
+    records: Iterator[NumberedRow] = chain(body, filled)
     if options.skip_totals is not False:
         records = _without_footer(records, width, usual, notes)
     storage, lines = _store(records, names, width, origin, counted_fields, notes, on_block)
@@ -76,7 +76,7 @@ def build_table(
     return table
 
 
-def _with_row_names(names: list[Any], body: list[Row], origin: str, line: int) -> list[Any]:
+def _with_row_names(names: list[Any], body: list[NumberedRow], origin: str, line: int) -> list[Any]:
     """R writes no name for its first column, the row names."""
     if len({cells[0] for _, cells in body}) < len(body):
         raise InputError(
@@ -87,13 +87,13 @@ def _with_row_names(names: list[Any], body: list[Row], origin: str, line: int) -
 
 
 def _store(
-    records: Iterator[Row],
+    records: Iterator[NumberedRow],
     names: list[Any],
     width: int,
     origin: str,
     counted_fields: bool,
     notes: list[str],
-    on_block: Callable[[int], None],
+    on_block: Callable[[], None],
 ) -> tuple[SpooledStorage, array[int]]:
     storage, lines = SpooledStorage(), array("q")
     short: list[tuple[int, int]] = []
@@ -120,7 +120,7 @@ def _store(
             lines.append(line)
         if block:
             storage.add(list(zip(*block, strict=True)))
-            on_block(len(lines))
+            on_block()
     if short and counted_fields:
         # Some programs leave out empty fields at the end, but then not in one row alone.
         if ends_blank == 1:
@@ -130,10 +130,10 @@ def _store(
 
 
 def _without_footer(
-    rows: Iterator[Row], width: int, usual: set[str], notes: list[str]
-) -> Iterator[Row]:
+    rows: Iterator[NumberedRow], width: int, usual: set[str], notes: list[str]
+) -> Iterator[NumberedRow]:
     """Leave out totals and remarks at the end, unless they start as `usual` records do."""
-    last: list[Row] = []
+    last: list[NumberedRow] = []
     for row in rows:
         last.append(row)
         if len(last) > _FOOT_ROWS:
@@ -144,7 +144,7 @@ def _without_footer(
     yield from last
 
 
-def _is_footer(last: list[Row], width: int, usual: set[str]) -> bool:
+def _is_footer(last: list[NumberedRow], width: int, usual: set[str]) -> bool:
     cells = [cell for cell in last[-1][1] if not is_blank(cell)]
     if looks_numeric(cells[0]) or fold(cells[0]) in usual:
         return False

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from activecc.io.tables.cells import fold, is_gap
-from activecc.io.tables.delimited import Row
+from activecc.io.tables.delimited import NumberedRow
 from activecc.io.tables.numbers import looks_numeric
 from activecc.io.tables.table import TableOptions
 
@@ -18,7 +18,7 @@ _PROSE_WORDS = 3
 
 
 @dataclass(frozen=True)
-class Layout:
+class HeaderLayout:
     """Positions among the first rows: of the header, if there is one, and of the first record."""
 
     header: int | None
@@ -55,13 +55,13 @@ class _Profile:
         return -1 if len(set(self.values)) < len(self.values) / 3 else 0
 
 
-def find_layout(head: list[Row], options: TableOptions) -> Layout:
+def find_layout(head: list[NumberedRow], options: TableOptions) -> HeaderLayout:
     """Tell titles, column names and units from records. `head` has no empty rows."""
     width = min(max(len(cells) for _, cells in head), _PROFILED_COLUMNS)
     rows = [[*map(fold, cells[:width]), *[""] * (width - len(cells))] for _, cells in head]
     top = _count_titles(rows, [line for line, _ in head])
     if options.header is False:
-        return Layout(None, 0 if any(map(_has_number, rows[:top])) else top)
+        return HeaderLayout(None, 0 if any(map(_has_number, rows[:top])) else top)
     profiles = [_Profile(list(cells)) for cells in zip(*rows[top + 1 :], strict=True)]
     expected = {fold(name) for name in options.expected_names if not name.isdigit()}
     for position in range(min(top + 2, len(rows))):
@@ -70,8 +70,8 @@ def find_layout(head: list[Row], options: TableOptions) -> Layout:
     if not (options.header or _is_header(rows[top], profiles)):
         titles = next((n for n in range(top) if _has_number(rows[n])), top)
         if titles and titles == top and _filled(rows[top - 1]) > 1 and not options.terse:
-            return Layout(top - 1, top)  # a header that leaves most columns unnamed
-        return Layout(None, titles)
+            return HeaderLayout(top - 1, top)  # a header that leaves most columns unnamed
+        return HeaderLayout(None, titles)
     if top + 2 < len(rows) and _is_second_header(rows[top], rows[top + 1], rows[top + 2 :]):
         top += 1
     return _with_units(rows, top)
@@ -142,10 +142,10 @@ def _is_second_header(upper: list[str], lower: list[str], body: list[list[str]])
     return is_richer and max(votes) <= 0 and sum(votes) < 0
 
 
-def _with_units(rows: list[list[str]], header: int) -> Layout:
+def _with_units(rows: list[list[str]], header: int) -> HeaderLayout:
     """The layout under this header, past a row of units if one follows it."""
     if len(rows) < header + 4:
-        return Layout(header, header + 1)
+        return HeaderLayout(header, header + 1)
     profiles = [_Profile(list(cells)) for cells in zip(*rows[header + 2 :], strict=True)]
     cells = list(zip(rows[header + 1], profiles, strict=True))
     over_numbers = [cell for cell, p in cells if p.is_numeric and not is_gap(cell)]
@@ -157,7 +157,7 @@ def _with_units(rows: list[list[str]], header: int) -> Layout:
         and all(cell[0] in "([" for cell in elsewhere)
     )
     is_rule = len(cells) > 1 and all(re.fullmatch(r"[-–—=:]*", cell) for cell, _ in cells)
-    return Layout(header, header + 1 + (is_units or is_rule))
+    return HeaderLayout(header, header + 1 + (is_units or is_rule))
 
 
 def _filled(row: list[str]) -> int:

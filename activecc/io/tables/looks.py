@@ -15,7 +15,7 @@ GENERAL = "General"
 _TOKEN = re.compile(r'"([^"]*)"|\\(.)|\[\$([^]-]*)[^]]*\]|\[[^]]*\]|[_*].|(.)')
 
 
-class Looks:
+class SheetFormats:
     """By the sheet's row number, and the column's position from 0."""
 
     def __init__(self) -> None:

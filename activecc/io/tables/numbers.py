@@ -39,7 +39,7 @@ _DASHES = str.maketrans("−–", "--")
 
 
 @dataclass(frozen=True, slots=True)
-class Written:
+class WrittenNumber:
     """A number taken apart, before it is known which sign is the decimal mark."""
 
     negative: bool
@@ -63,7 +63,7 @@ class Written:
         return (-1 if self.negative else 1) * float(plain + self.exponent)
 
 
-def take_apart(cell: Any) -> Written | None:
+def take_apart(cell: Any) -> WrittenNumber | None:
     text = _spelled(cell)
     return _common(text) or _wrapped(text)
 
@@ -79,16 +79,16 @@ def _spelled(cell: Any) -> str:
     return tidy(cell).translate(_DASHES).removeprefix("'")
 
 
-def _common(text: str) -> Written | None:
+def _common(text: str) -> WrittenNumber | None:
     if (match := _NUMBER.fullmatch(text)) is None or text.count("(") != text.count(")"):
         return None
     negative = "(" in text or "-" in (match["sign"], match["late_sign"], match["minus"])
     currency, suffix = (match["prefix"] or "").strip().casefold(), match["suffix"] or ""
-    written = Written(negative, match["digits"], match["exponent"] or "", currency, suffix)
+    written = WrittenNumber(negative, match["digits"], match["exponent"] or "", currency, suffix)
     return written if written.marks() else None
 
 
-def _wrapped(text: str) -> Written | None:
+def _wrapped(text: str) -> WrittenNumber | None:
     if (match := _WRAPPED.fullmatch(text)) is None:
         return None
     currency, after = match["before"], re.findall(r"\w+|[^\w\s.]", match["after"])

@@ -16,17 +16,17 @@ from typing import IO
 
 import numpy as np
 
+from activecc._extras import require
 from activecc._files import PathLike, reading
 from activecc._progress import progress
 from activecc.errors import FileError, InputError
 from activecc.io.tables import delimited
 from activecc.io.tables.arff import is_arff, read_arff
 from activecc.io.tables.documents import read_json
-from activecc.io.tables.encoding import Text, open_text
+from activecc.io.tables.encoding import DecodedText, open_text
 from activecc.io.tables.grid import build_table
-from activecc.io.tables.table import Original, Table, TableOptions
+from activecc.io.tables.table import OriginalFile, Table, TableOptions
 from activecc.io.tables.typed import read_array, read_parquet
-from activecc.io.tables.workbook import read_workbook
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _LIST_SUFFIXES = (".txt", ".text", ".md", ".log")
@@ -55,6 +55,9 @@ def read_table(path: PathLike, options: TableOptions | None = None) -> Table:
         if magic == _ARRAY:
             return read_array(path, origin)
         if magic.startswith(b"PK\x03\x04"):
+            require("openpyxl", "excel")
+            from activecc.io.tables.workbook import read_workbook
+
             table = read_workbook(raw, origin, options)
         elif magic.startswith(b"PAR1") and suffix not in (".csv", ".tsv", ".txt"):
             table = read_parquet(raw, origin)
@@ -101,7 +104,7 @@ def _reading(path: Path) -> Iterator[None]:
         ) from error
 
 
-def _read_text(text: Text, origin: str, suffix: str, options: TableOptions) -> Table:
+def _read_text(text: DecodedText, origin: str, suffix: str, options: TableOptions) -> Table:
     lines, dialect = delimited.first_lines(text), None
     if suffix in _JSON_SUFFIXES:
         table, by_line = read_json(text, origin, suffix == ".json")
@@ -120,7 +123,7 @@ def _read_text(text: Text, origin: str, suffix: str, options: TableOptions) -> T
         with delimited.long_fields():
             table, dialect = _read_delimited(text, delimited.sniff(lines, options), origin, options)
         layout = "delimited"
-    table.original = Original(text.raw, layout, text=text, dialect=dialect)
+    table.original = OriginalFile(text.raw, layout, text=text, dialect=dialect)
     table.from_spreadsheet = text.has_strays or text.is_marked or text.encoding != "utf-8"
     if text.has_strays:
         table.notes.insert(0, "Not UTF-8, so read as Windows-1252. --encoding names another one.")
@@ -128,13 +131,13 @@ def _read_text(text: Text, origin: str, suffix: str, options: TableOptions) -> T
 
 
 def _read_delimited(
-    text: Text, dialect: delimited.Dialect, origin: str, options: TableOptions
+    text: DecodedText, dialect: delimited.Dialect, origin: str, options: TableOptions
 ) -> tuple[Table, delimited.Dialect]:
     rows, file = delimited.split_rows(text, dialect, origin, options.terse), text.raw.fileno()
     try:
         with progress(f"Reading {origin}", os.fstat(file).st_size) as reached:
             table = build_table(
-                rows, origin, options, lambda _: reached(os.lseek(file, 0, os.SEEK_CUR))
+                rows, origin, options, lambda: reached(os.lseek(file, 0, os.SEEK_CUR))
             )
     except delimited.StrayQuoteError:
         if dialect.delimiter not in ("\t", delimited.ONE_COLUMN):

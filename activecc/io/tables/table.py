@@ -21,8 +21,8 @@ from activecc._limits import MAX_ROWS, MAX_TABLE_COLUMNS, check_limit
 from activecc._text import listing
 from activecc.errors import InputError
 from activecc.io.tables.cells import cell_text, fold, tidy
-from activecc.io.tables.encoding import Text
-from activecc.io.tables.looks import Looks, formatted
+from activecc.io.tables.encoding import DecodedText
+from activecc.io.tables.looks import SheetFormats, formatted
 from activecc.io.tables.numbers import decimal_evidence
 
 if TYPE_CHECKING:
@@ -55,12 +55,12 @@ class TableOptions:
 
 
 @dataclass(frozen=True)
-class Original:
+class OriginalFile:
     """A private copy of the file as it was read, and how it was read, to write it back."""
 
     raw: IO[bytes]
     layout: str  # xlsx, parquet, json, json lines, arff, list or delimited
-    text: Text | None = None
+    text: DecodedText | None = None
     dialect: Dialect | None = None
     sheet_part: str = ""
 
@@ -206,8 +206,8 @@ class Table:
         self.from_spreadsheet = False
         self.is_typed = False
         self.kinds: dict[int, str] = {}
-        self.looks: Looks | None = None
-        self.original: Original | None = None
+        self.looks: SheetFormats | None = None
+        self.original: OriginalFile | None = None
         self.notes: list[str] = []
         self.columns: list[Column] = []
         taken: set[str] = set()

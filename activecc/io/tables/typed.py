@@ -14,7 +14,7 @@ from activecc.errors import InputError
 from activecc.io.tables.table import (
     ArrayStorage,
     Cells,
-    Original,
+    OriginalFile,
     SpooledStorage,
     Table,
     block_rows,
@@ -46,7 +46,7 @@ def read_parquet(raw: IO[bytes], origin: str) -> Table:
             f"{origin} is not a whole Parquet file ({error}). Save it again."
         ) from error
     table = Table(origin, names, storage)
-    table.is_typed, table.original = True, Original(raw, "parquet")
+    table.is_typed, table.original = True, OriginalFile(raw, "parquet")
     return table
 
 

@@ -1,4 +1,4 @@
-"""Excel workbooks, through openpyxl."""
+"""Excel workbooks. Importing this module needs the `excel` extra."""
 
 from __future__ import annotations
 
@@ -6,44 +6,48 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from itertools import islice, repeat
+from itertools import islice
 from typing import IO, Any
-from xml.etree.ElementTree import ParseError, fromstring
+from xml.etree.ElementTree import ParseError
 
-from activecc._extras import require
-from activecc._progress import progress
+import openpyxl
+from openpyxl.utils import get_column_letter, range_boundaries
+
 from activecc._text import listing
 from activecc.errors import InputError
 from activecc.io.tables.cells import fold, is_blank
-from activecc.io.tables.delimited import Row
+from activecc.io.tables.delimited import NumberedRow
 from activecc.io.tables.grid import build_table
-from activecc.io.tables.looks import GENERAL, Looks
-from activecc.io.tables.table import Original, Table, TableOptions
+from activecc.io.tables.looks import GENERAL, SheetFormats
+from activecc.io.tables.sheet_stream import ParsedSheet, SheetCell, parse_sheet
+from activecc.io.tables.table import OriginalFile, Table, TableOptions
 
 _ESCAPED = re.compile("_x(00[01][0-9A-F]|005F)_")
-_UNEVALUATED = re.compile(rb"(</f>|<f [^>]*/>)(<v ?/>|<v></v>|</c>)")
 _COLUMN_TOTAL = re.compile(r"=(?:SUM|AVERAGE|SUBTOTAL)\((?:\d+, ?)?\$?([A-Z]+)[$\d]+[:,+]")
 
 
 def read_workbook(raw: IO[bytes], origin: str, options: TableOptions) -> Table:
-    openpyxl = require("openpyxl", "excel")
     try:
         with warnings.catch_warnings(), zipfile.ZipFile(raw) as archive:
             warnings.filterwarnings("ignore", module="openpyxl")  # about styles that it drops
             book = openpyxl.load_workbook(raw, read_only=True, data_only=True)
             sheet, notes = _choose_sheet(book, origin, options.sheet)
-            reader = _SheetReader(archive, sheet._worksheet_path, options.edition)
-            typed = reader.lacks_results and openpyxl.load_workbook(raw, read_only=True)
-            with progress(f"Reading {origin}", sheet.max_row or 1) as reached:
-                rows = reader.rows(sheet, typed and typed[sheet.title])
-                table = build_table(rows, origin, options, reached, False, reader.total_lines)
+            with parse_sheet(archive, sheet, f"Reading {origin}") as parsed:
+                reader = _SheetReader(parsed, options.edition)
+                table = build_table(
+                    reader.rows(),
+                    origin,
+                    options,
+                    counted_fields=False,
+                    total_lines=reader.total_lines,
+                )
     except (zipfile.BadZipFile, KeyError, ParseError) as error:
         raise InputError(
             f"{origin} is not a whole xlsx workbook ({error}). Save it again as xlsx or CSV."
         ) from error
     table.notes[:0] = _unevaluated(table, reader.formulas) + notes
     table.from_spreadsheet = table.is_typed = True
-    table.looks, table.original = reader.looks, Original(raw, "xlsx", sheet_part=reader.part)
+    table.looks, table.original = reader.looks, OriginalFile(raw, "xlsx", sheet_part=parsed.part)
     return table
 
 
@@ -67,63 +71,53 @@ def _choose_sheet(book: Any, origin: str, wanted: str | None) -> tuple[Any, list
     return chosen, [note] if others else []
 
 
-def related(archive: zipfile.ZipFile, part: str) -> dict[str | None, str | None]:
-    """What a part of the workbook refers to, by id."""
-    folder, _, name = part.rpartition("/")
-    if (listed := f"{folder}/_rels/{name}.rels") not in archive.namelist():
-        return {}
-    return {item.get("Id"): item.get("Target") for item in fromstring(archive.read(listed))}
-
-
 class _SheetReader:
-    """Adds what openpyxl's streaming mode leaves out: merged cells, links, formulas' state."""
+    """Turns a sheet's cells into rows of values, and notes what else is known of them.
 
-    def __init__(self, archive: zipfile.ZipFile, part: str, edition: int) -> None:
-        self.part, self.looks, self._is_first_edition = part, Looks(), edition == 1
-        self.formulas: dict[int, list[int]] = {}  # by column, the lines with no stored result
+    Attributes
+    ----------
+    formulas : by column, the lines whose formulas have no stored result
+    total_lines : the lines where such a formula sums its own column
+    """
+
+    def __init__(self, sheet: ParsedSheet, edition: int) -> None:
+        self._sheet, self._is_first_edition = sheet, edition == 1
+        self.looks = SheetFormats()
+        self.formulas: dict[int, list[int]] = {}
         self.total_lines: set[int] = set()
-        self.lacks_results, is_past, tail = False, False, b""
-        with archive.open(part) as xml:
-            while chunk := xml.read(1 << 22):
-                self.lacks_results |= bool(_UNEVALUATED.search(chunk))
-                is_past = is_past or bool(re.search(rb"</(\w+:)?sheetData>", tail + chunk))
-                tail = tail + chunk if is_past else chunk[-40:]
-        self._utils, targets = require("openpyxl.utils", "excel"), related(archive, part)
-        self._merged: dict[int, list[tuple[int, int]]] = {}  # by first line: column, last line
-        for tag, given in re.findall(rb"<(?:\w+:)?(mergeCell|hyperlink)( [^>]*?)/?>", tail):
-            fields = fromstring(b"<a%s/>" % re.sub(rb" (xmlns|\w+):(?=\w+=)", b" ", given)).attrib
-            left, top, _, bottom = self._utils.range_boundaries(fields["ref"])
-            if tag == b"hyperlink" and top:
-                link = targets.get(fields.get("id")), fields.get("location")
-                self.looks.links |= {(line, left - 1): link for line in range(top, bottom + 1)}
-            elif top and edition > 1:
-                self._merged.setdefault(top, []).append((left - 1, bottom))
+        for link in sheet.links:
+            left, top, _, bottom = range_boundaries(link.ref)
+            for line in range(top, bottom + 1) if top else ():
+                self.looks.links[line, left - 1] = link.target, link.location
 
-    def rows(self, sheet: Any, with_formulas: Any) -> Iterator[Row]:
-        for each in filter(None, (sheet, with_formulas)):
-            each.reset_dimensions()
-        above: dict[int, tuple[int, Any]] = {}
-        typed = with_formulas.values if with_formulas else repeat(())
-        for line, (cells, formulas) in enumerate(zip(sheet.rows, typed, strict=False), 1):
-            by_column = {n: cell for n, cell in enumerate(cells) if cell.value is not None}
-            if by_column:
-                by_column |= {n: cell for n, (last, cell) in above.items() if line <= last}
-            merged = self._merged.get(line, ())
-            above |= {n: (last, by_column[n]) for n, last in merged if n in by_column}
+    def rows(self) -> Iterator[NumberedRow]:
+        for line, cells in self._with_merged_cells():
             row = {}
-            for n, cell in by_column.items():
-                row[n] = self._unescaped(cell.value) if isinstance(cell.value, str) else cell.value
-                if (number_format := cell.number_format) != GENERAL:
-                    self.looks.note_format(line, n, number_format)
-            for n, formula in enumerate(formulas):
-                gave_no_text = cells[n].data_type == "str" and not self._is_first_edition
-                if formula is not None and n not in row and not gave_no_text:
-                    row[n] = str(getattr(formula, "text", formula))
+            for n, cell in cells.items():
+                if cell.formula is None:
+                    row[n] = self._unescaped(cell.value) if type(cell.value) is str else cell.value
+                    if cell.number_format != GENERAL:
+                        self.looks.note_format(line, n, cell.number_format)
+                elif self._is_first_edition or not cell.is_text_result:  # or else it gave ""
+                    row[n] = cell.formula
                     self.formulas.setdefault(n, []).append(line)
-                    total = _COLUMN_TOTAL.match(row[n])
-                    if total and total[1] == self._utils.get_column_letter(n + 1):
+                    total = _COLUMN_TOTAL.match(cell.formula)
+                    if total and total[1] == get_column_letter(n + 1):
                         self.total_lines.add(line)
             yield line, [row.get(n) for n in range(max(row, default=-1) + 1)]
+
+    def _with_merged_cells(self) -> Iterator[tuple[int, dict[int, SheetCell]]]:
+        """A merged cell gives its value to the rows below it that have any value of their own."""
+        merged = [] if self._is_first_edition else self._sheet.merged
+        last_lines = {(span.min_row, span.min_col - 1): span.max_row for span in merged}
+        above: dict[int, tuple[int, SheetCell]] = {}
+        for line, cells in self._sheet.rows:
+            if merged and any(cell.formula is None for cell in cells.values()):
+                cells |= {n: cell for n, (last, cell) in above.items() if line <= last}
+                for n, cell in cells.items():
+                    if (line, n) in last_lines and cell.formula is None:
+                        above[n] = last_lines[line, n], cell
+            yield line, cells
 
     def _unescaped(self, text: str) -> str:
         kept = "005F" if self._is_first_edition else ""

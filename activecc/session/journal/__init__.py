@@ -1,6 +1,5 @@
-"""A session's events on disk, as JSON Lines. docs/journal.md defines the format."""
+"""A session's events on disk, as JSON Lines. docs/reference/journal.md defines the format."""
 
 from activecc.session.journal.journal import Journal
-from activecc.session.journal.rows import RowKeys
 
-__all__ = ["Journal", "RowKeys"]
+__all__ = ["Journal"]

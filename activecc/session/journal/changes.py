@@ -10,8 +10,8 @@ import numpy as np
 from activecc._arrays import Array, Matrix
 from activecc._text import count, listing
 from activecc.errors import InputError
-from activecc.session.journal.lines import Record
-from activecc.session.journal.rows import RowKeys, features_fingerprint, run_length
+from activecc.io.journal_file import JsonObject
+from activecc.io.row_keys import RowKeys, features_fingerprint, run_length
 
 OFFER = "add --accept-changes (in Python, accept_changes=True)"
 _NAMED_ROWS = 5
@@ -28,7 +28,7 @@ class EditedError(InputError):
         self.change = change
 
 
-def describe(X: Matrix, keys: RowKeys | None) -> Record:
+def describe(X: Matrix, keys: RowKeys | None) -> JsonObject:
     """What a journal stores of its data."""
     if keys is None:
         return {"rows": np.shape(X)[0], "fingerprint": features_fingerprint(X), "ids": False}
@@ -37,7 +37,7 @@ def describe(X: Matrix, keys: RowKeys | None) -> Record:
     return known if keys.ids else known | {"marks": keys.marks(n_rows)}
 
 
-def check_data(path: Path, then: Record, now: Record, keys: RowKeys | None) -> None:
+def check_data(path: Path, then: JsonObject, now: JsonObject, keys: RowKeys | None) -> None:
     """Raise unless each stored position or id still means the row that it meant."""
     if now["fingerprint"].split(":")[0] != then["fingerprint"].split(":")[0]:
         raise InputError(
@@ -61,7 +61,7 @@ def check_data(path: Path, then: Record, now: Record, keys: RowKeys | None) -> N
     )
 
 
-def _compare(then: Record, now: Record, keys: RowKeys | None) -> tuple[str, bool]:
+def _compare(then: JsonObject, now: JsonObject, keys: RowKeys | None) -> tuple[str, bool]:
     """The change in words, and whether the earlier rows seem to be where they were."""
     was, grown = then["rows"], now["rows"] - then["rows"]
     sizes = f"it had {count(was, 'row')} and has {now['rows']:,}"

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields
-from typing import Any
+from typing import Any, get_args
 
+from activecc.io.journal_file import JsonObject
+from activecc.io.row_keys import RowKeys, RowName
 from activecc.session.events import (
     Answer,
     Choose,
@@ -13,12 +15,19 @@ from activecc.session.events import (
     Event,
     Move,
     Name,
+    Reach,
     Retract,
     Revise,
+    Step,
     Undo,
 )
-from activecc.session.journal.lines import Record
-from activecc.session.journal.rows import RowKeys, RowName
+
+
+def _reach(stored: Any) -> Any:
+    if stored not in get_args(Reach):
+        raise ValueError(f"{stored!r} is not a reach")
+    return stored
+
 
 _KINDS: dict[str, Any] = {
     kind.__name__.lower(): kind
@@ -30,6 +39,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "size": int,
     "name": str,
     "yielding": str,
+    "reach": _reach,
     "annotator": str,
     "replaces": lambda names: tuple(map(str, names)),
     **dict.fromkeys(("imported", "confirmed", "skipped", "merge"), bool),
@@ -39,13 +49,14 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 Locate = Callable[[RowName, str | None], int | None]
 
 
-def encode(event: Event, keys: RowKeys | None) -> Record:
+def encode(event: Event, keys: RowKeys | None) -> JsonObject:
     """All of an event's rows go in one list, so that they are found again in one way."""
     rows, roles = _rows(event)
-    record: Record = {"event": type(event).__name__.lower()} | ({"rows": rows} if rows else {})
+    record: JsonObject = {"event": type(event).__name__.lower()} | ({"rows": rows} if rows else {})
     for field in fields(event):
         value = getattr(event, field.name)
-        if field.name not in _ROW_FIELDS and (field.default is MISSING or value != field.default):
+        is_plain = field.name not in _ROW_FIELDS and field.name != "step"
+        if is_plain and (field.default is MISSING or value != field.default):
             record[field.name] = value
     if rows and keys is not None and keys.ids is not None:
         record["rows"] = [keys.ids[row] for row in rows]
@@ -53,7 +64,7 @@ def encode(event: Event, keys: RowKeys | None) -> Record:
     return record | roles
 
 
-def _rows(event: Event) -> tuple[list[int], Record]:
+def _rows(event: Event) -> tuple[list[int], JsonObject]:
     if isinstance(event, Undo | Name):
         return list(getattr(event, "rows", ())), {}
     if isinstance(event, Choose):
@@ -66,9 +77,10 @@ def _rows(event: Event) -> tuple[list[int], Record]:
     return [int(event.i), int(event.j)], {}
 
 
-def decode(record: Record, locate: Locate) -> Event | None:
+def decode(record: JsonObject, locate: Locate, steps: Mapping[int, Step]) -> Event | None:
     """The event, or None if it means nothing without rows that are no longer in the data.
 
+    An undo names one of the `steps` by its number.
     Raises KeyError, TypeError or ValueError on a malformed record.
     """
     if (kind := _KINDS.get(record["event"])) is None:
@@ -80,7 +92,8 @@ def decode(record: Record, locate: Locate) -> Event | None:
         if name in known and record.get(name) is not None
     }
     if kind is Undo:
-        return Undo(**details)
+        step = steps.get(record.get("of", 0))
+        return step and Undo(step, **details)
     digests = record.get("digests", [None] * len(record["rows"]))
     rows = [locate(*row) for row in zip(record["rows"], digests, strict=True)]
     if kind is Name:
@@ -104,14 +117,14 @@ def _found(rows: list[int | None]) -> tuple[int, ...]:
     return tuple(row for row in rows if row is not None)
 
 
-def _move(rows: list[int | None], moved: int, has_target: bool, details: Record) -> Move | None:
+def _move(rows: list[int | None], moved: int, has_target: bool, details: JsonObject) -> Move | None:
     if not _found(rows[:moved]):
         return None
     target = next(iter(rows[moved : moved + has_target]), None)
     return Move(_found(rows[:moved]), target, _found(rows[moved + has_target :]), **details)
 
 
-def _choice(rows: list[int | None], has_chosen: bool, details: Record) -> Choose | None:
+def _choice(rows: list[int | None], has_chosen: bool, details: JsonObject) -> Choose | None:
     row, *others = rows
     if row is None:
         return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
+from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,12 +12,11 @@ from typing import Any, Self
 
 from activecc._arrays import Matrix
 from activecc.errors import ActiveCCWarning, FileError, InputError
-from activecc.session.events import Event, Undo
+from activecc.io.journal_file import FORMAT_KEY, JsonObject, Lines, LineWriter, damaged, read_lines
+from activecc.io.row_keys import RowKeys, RowName
+from activecc.session.events import Event, Name, Step, Undo
 from activecc.session.journal.changes import EditedError, check_data, describe, lost_rows
 from activecc.session.journal.codec import Locate, decode, encode
-from activecc.session.journal.lines import FORMAT_KEY, Lines, LineWriter, Record, read_lines
-from activecc.session.journal.rows import RowKeys, RowName
-from activecc.session.journal.timeline import Timeline
 
 VERSION = 2
 
@@ -26,6 +26,7 @@ class Journal:
 
     Attributes
     ----------
+    events : what happened, by the rows' positions in the data as it is now
     source : where the data was found, and how it was read
     is_read_only : whether it was opened only for looking
     """
@@ -34,11 +35,12 @@ class Journal:
         self.path = path
         self._settings: dict[str, Any] = {}
         self.source: dict[str, Any] = {}
-        self._timeline = Timeline()
+        self.events: list[Event] = []
+        self._numbers: dict[int, int] = {}  # by the id of each event
         self._writer, self.is_read_only = writer, writer is None
         self._keys: RowKeys | None = None
-        self._data: Record = {}
-        self._records: list[tuple[int, Record]] = []
+        self._data: JsonObject = {}
+        self._records: list[tuple[int, JsonObject]] = []
         self._version = VERSION
         self._last_number = 0
         self._closed_because = "is not open for writing. Open it again."
@@ -89,11 +91,6 @@ class Journal:
         if not lines.records:
             raise InputError(f"The journal {path} is empty. Answer some questions first.")
         return cls(path, lines)
-
-    @property
-    def events(self) -> list[Event]:
-        """What happened, by the rows' positions in the data as it is now."""
-        return self._timeline.events
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -175,17 +172,16 @@ class Journal:
 
     def append(self, *events: Event) -> None:
         """Put events on disk: all of them or, with an error, none."""
-        timeline, records = self._timeline.copy(), []
-        for number, event in enumerate(events, self._last_number + 1):
-            records.append({"n": number} | encode(event, self._keys))
-            if not isinstance(event, Undo):
-                timeline.add(number, event)
-            elif (target := timeline.target(event)) is not None:
-                records[-1]["of"] = target
-                timeline.take_back(target, event)
+        numbers = {id(event): n for n, event in enumerate(events, self._last_number + 1)}
+        known, records = ChainMap(numbers, self._numbers), []
+        for event in events:
+            records.append({"n": numbers[id(event)]} | encode(event, self._keys))
+            if isinstance(event, Undo):
+                records[-1]["of"] = known[id(event.step)]
         if records:
             self._write(records[0] if len(records) == 1 else {"event": "batch", "events": records})
-        self._timeline = timeline
+        self.events += events
+        self._numbers |= numbers
 
     def amend(
         self, settings: dict[str, Any] | None = None, source: dict[str, Any] | None = None
@@ -193,8 +189,8 @@ class Journal:
         """Store the settings, and the parts of the source, that differ from the stored ones."""
         self._amend(settings=settings or {}, source=source or {})
 
-    def _amend(self, **parts: Record) -> None:
-        record: Record = {}
+    def _amend(self, **parts: JsonObject) -> None:
+        record: JsonObject = {}
         for part, given in parts.items():
             stored = self._data if part == "data" else getattr(self, part)
             if changes := {k: v for k, v in given.items() if stored.get(k) != v}:
@@ -219,13 +215,13 @@ class Journal:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _write(self, record: Record) -> None:
+    def _write(self, record: JsonObject) -> None:
         if self._writer is None:
             raise FileError(f"The journal {self.path} {self._closed_because}")
         self._writer.append(record)
         self._take(0, record)
 
-    def _take(self, line: int, record: Record) -> None:
+    def _take(self, line: int, record: JsonObject) -> None:
         self._version = record.get(FORMAT_KEY, self._version)
         if self._version > VERSION:
             raise InputError(f"{self.path} is from a newer activecc. Upgrade to open it.")
@@ -242,17 +238,20 @@ class Journal:
 
     def _replay(self, locate: Locate) -> int:
         """Fill `events`, and count the records whose rows are gone."""
-        timeline, lost = Timeline(), 0
+        self.events, self._numbers, lost = [], {}, 0
+        steps: dict[int, Step] = {}  # those that can still be undone, by number
         for line, record in self._records:
             with self._reading(line):
-                event = decode(record, locate)
+                event = decode(record, locate, steps)
             if event is None:
-                lost += 1
-            elif isinstance(event, Undo):
-                timeline.take_back(record.get("of"), event)
-            else:
-                timeline.add(record["n"], event)
-        self._timeline = timeline
+                lost += record["event"] != "undo"
+                continue
+            self.events.append(event)
+            self._numbers[id(event)] = record["n"]
+            if isinstance(event, Undo):
+                del steps[record["of"]]
+            elif not isinstance(event, Name):
+                steps[record["n"]] = event
         return lost
 
     def _locate_position(self, row: RowName, _: str | None) -> int:
@@ -267,13 +266,11 @@ class Journal:
         except InputError:
             raise
         except (KeyError, TypeError, ValueError) as error:
-            fault = f"{error} is missing" if isinstance(error, KeyError) else error
-            raise InputError(
-                f"{self.path}, line {line} is damaged ({fault}). Repair or delete that line."
-            ) from error
+            fault = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+            raise damaged(self.path, line, fault) from error
 
 
-def _once(records: dict[int, Record]) -> Iterator[tuple[int, Record]]:
+def _once(records: dict[int, JsonObject]) -> Iterator[tuple[int, JsonObject]]:
     """Leave out doubled lines. Every action has its own number, so no two true lines are equal.
 
     An amendment has none and may well recur, and to take it twice does no harm.

@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
 from activecc import ActiveCCError, ConstraintSet, COPKMeans, MKMeans, MPCKMeans, PCKMeans
-from activecc.experiments.sampling import random_constraints
+from activecc.experiments import random_constraints
 
 MODELS = [
     COPKMeans(3, random_state=0),
@@ -58,7 +58,7 @@ def test_the_truth_is_ignored(model, iris):
 
 
 @pytest.mark.parametrize("shape", ["constant columns", "wide", "all alike", "a row a cluster"])
-def test_degenerate_data_stays_finite(model, shape):
+def test_degenerate_data_converges_to_the_means_of_three_clusters(model, shape):
     rng = np.random.default_rng(0)
     X = {
         "constant columns": np.column_stack([rng.random(20), np.zeros(20), np.full(20, 1e17)]),
@@ -68,18 +68,18 @@ def test_degenerate_data_stays_finite(model, shape):
     }[shape]
     with np.errstate(all="raise"):
         model.fit(X, cl=[(0, 1), (0, 1)], ml=[(3, 4)] * (len(X) > 3))
-    assert np.isfinite([*model.cluster_centers_.ravel(), *model.objective_history_]).all()
     assert set(model.labels_) == {0, 1, 2}
+    means = [X[model.labels_ == cluster].mean(axis=0) for cluster in range(3)]
+    assert model.cluster_centers_ == pytest.approx(np.array(means))
+    assert np.isfinite(model.objective_history_).all()
     assert model.n_iter_ < 20
 
 
 def test_an_unreached_centre_is_moved_to_the_data(model, blobs):
     X, y = blobs
     model.set_params(init=np.array([[0, 4], [8, 0], [500, 500]]))
-    assert (
-        adjusted_rand_score(y, model.fit_predict(X, constraints=ConstraintSet.from_labels(y[:9])))
-        > 0.9
-    )
+    known = ConstraintSet.from_labels([*y[:9], *[None] * 111])
+    assert adjusted_rand_score(y, model.fit_predict(X, constraints=known)) > 0.9
 
 
 @pytest.mark.parametrize("kind", [COPKMeans, PCKMeans, MPCKMeans])

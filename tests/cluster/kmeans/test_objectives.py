@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from activecc import ActiveCCError, ConstraintSet, MKMeans, MPCKMeans, PCKMeans, load_dataset
 from activecc.cluster.kmeans import separation
-from activecc.experiments.sampling import random_constraints
+from activecc.experiments import random_constraints
 
 FORMS = pytest.mark.parametrize("form", ["diagonal", "full"])
 

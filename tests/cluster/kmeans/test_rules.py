@@ -14,7 +14,7 @@ from activecc import (
     informativeness,
     load_dataset,
 )
-from activecc.experiments.sampling import random_constraints
+from activecc.experiments import random_constraints
 
 PAIRS = st.sampled_from(list(combinations(range(7), 2)))
 

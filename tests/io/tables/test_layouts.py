@@ -4,6 +4,7 @@ import csv
 import datetime as dt
 import json
 import runpy
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -11,7 +12,7 @@ import pandas as pd
 import pytest
 
 from activecc.errors import ActiveCCError
-from activecc.io.data.kinds import guess_kind
+from activecc.features.kinds import guess_kind
 from activecc.io.tables import TableOptions, cell_text, delimited, read_table
 from activecc.io.tables.looks import formatted
 
@@ -184,6 +185,24 @@ def test_formulas_with_no_stored_value_are_named_and_left_out(tmp_path):
     table = workbook(tmp_path, [["who", "n", "twice"], *rows, ["Alle", "=SUM(B2:B13)"]])
     assert "twice have no stored values" in table.notes[0] and "Excel" in table.notes[0]
     assert len(table) == 12 and guess_kind(table.columns[2], False) == "empty"
+
+
+def test_a_shared_formula_without_a_result_is_named_and_an_empty_text_is_none(tmp_path):
+    workbook(tmp_path, [["n", "twice", "remark"], [1, 70, "x"], [2, 80, "y"], [3, 90, "z"]])
+    cells = {
+        "<v>70</v>": '<f t="shared" si="0" ref="B2:B3">A2*2</f><v>2</v>',
+        "<v>80</v>": '<f t="shared" si="0"/>',
+        '"B4" t="n"><v>90</v>': '"B4" t="str"><f>T(A4)</f><v></v>',
+    }
+    with zipfile.ZipFile(tmp_path / "t.xlsx") as old:
+        parts = {name: old.read(name).decode() for name in old.namelist()}
+    with zipfile.ZipFile(tmp_path / "t.xlsx", "w") as new:
+        for name, xml in parts.items():
+            for before, after in cells.items():
+                xml = xml.replace(before, after)
+            new.writestr(name, xml)
+    table = read_table(tmp_path / "t.xlsx")
+    assert list(table.columns[1]) == [2, "=A3*2", None] and "twice have no" in table.notes[0]
 
 
 def test_cells_are_shown_as_in_the_sheet_with_its_row_numbers(tmp_path):

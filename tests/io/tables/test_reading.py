@@ -171,3 +171,11 @@ def test_a_long_file_reads_with_progress_and_stays_out_of_memory(tmp_path, monke
     assert peak < path.stat().st_size * 0.6
     assert len(steps) > 5 and steps == sorted(steps) and steps[-1] == path.stat().st_size
     assert [found.columns[0][row] for row in (0, 4096, 59_999)] == ["0", "4096", "59999"]
+
+
+def test_a_workbook_reports_how_much_of_it_is_read(tmp_path):
+    pd.DataFrame({"n": range(2000)}).to_excel(tmp_path / "t.xlsx", index=False)
+    shares = []
+    with reporting_to(lambda _, total: nullcontext(lambda done: shares.append(done / total))):
+        read_table(tmp_path / "t.xlsx")
+    assert shares == pytest.approx([0.5, 1], abs=0.15)

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from activecc import ActiveCCError, ActiveCCWarning
+from activecc.io.row_keys import RowKeys
 from activecc.session.events import Answer
-from activecc.session.journal import Journal, RowKeys
+from activecc.session.journal import Journal
 from activecc.session.journal.changes import EditedError
 
 DIGESTS = np.random.default_rng(0).integers(2**63, size=50_000).astype(np.uint64)

@@ -7,16 +7,17 @@ import pytest
 from scipy import sparse
 
 from activecc import ActiveCCError, ActiveCCWarning, open_session
+from activecc.io.row_keys import RowKeys
+from activecc.session.event_log import EventLog
 from activecc.session.events import Answer, Confirm, Name, Retract, Revise, Undo
-from activecc.session.journal import Journal, RowKeys
-from activecc.session.ledger import Ledger
+from activecc.session.journal import Journal
 
 X = np.arange(12.0).reshape(6, 2)
 EVENTS = [
     Answer(0, 1, True),
     Answer(1, 2, False, 0.5, imported=True),
-    Answer(2, 3, None),
-    Undo(),
+    UNKNOWN := Answer(2, 3, None),
+    Undo(UNKNOWN),
     Revise(0, 1, False),
     Confirm(0, 1, False),
     Retract(1, 2),
@@ -95,7 +96,9 @@ def test_changed_data_is_refused(path, changed):
         ('{"activecc_journal": 2,', "name,size\n", "not an activecc journal"),
         ('"event": "undo"', '"event": undo', "line 4 is damaged"),
         ('"event": "name"', '"event": name', "line 8 is damaged"),
-        ("[2, 3]", "[2, 6]", "line 3 is damaged"),
+        ("[2, 3]", "[2, 6]", "line 3 is damaged.*or delete"),
+        ('"settings"', "settings", "line 1 is damaged.*from a backup"),
+        ('"fingerprint"', '"finger"', "line 1 is damaged.*from a backup"),
     ],
 )
 def test_a_bad_file_is_refused_and_left_alone(path, old, new, message):
@@ -124,8 +127,8 @@ def test_answers_follow_ids_and_wait_for_rows_that_are_gone_or_edited(tmp_path):
         journal = Journal.open(path, None, {}, keys=keys("abcD"))
     with journal:
         assert len(journal.events) == 2
-        journal.append(Undo())
-    standing = Ledger(events_in(path, keys=keys("abcd"))).answers
+        journal.append(Undo(journal.events[-1]))
+    standing = EventLog(events_in(path, keys=keys("abcd"))).standing.answers
     assert standing == [Answer(0, 1, True), Answer(2, 3, True)]
 
 
@@ -173,10 +176,10 @@ def test_version_2_still_opens(tmp_path, name):
         assert list(session.to_frame()["cluster_name"][:5]) == ["Pomes"] * 3 + ["Berries"] * 2
 
 
-def test_an_undo_names_the_persons_step_and_not_a_models(tmp_path):
+def test_an_undo_keeps_its_step_when_later_ones_leave_and_come_back(tmp_path):
     path, bought = tmp_path / "j.jsonl", Answer(2, 3, True, annotator="model:tiny")
     with Journal.open(path, None, {}, keys=keys("abcd")) as journal:
-        journal.append(Answer(0, 1, True), bought, Undo())
+        journal.append(own := Answer(0, 1, True), bought, Undo(own))
     with pytest.warns(ActiveCCWarning, match="Rows edited: d"):
-        assert Ledger(events_in(path, keys=keys("abcD"))).answers == []
-    assert Ledger(events_in(path, keys=keys("abcd"))).answers == [bought]
+        assert EventLog(events_in(path, keys=keys("abcD"))).standing.answers == []
+    assert EventLog(events_in(path, keys=keys("abcd"))).standing.answers == [bought]

@@ -16,7 +16,6 @@ from activecc.errors import InputError, LimitError
 from activecc.io.tables.cells import cell_text, fold
 from activecc.io.tables.table import Column, Table, unused_name
 from activecc.io.tables.writers import own_text, own_typed
-from activecc.io.tables.writers.own_workbook import extend_workbook
 from activecc.io.tables.writers.plain import (
     JSON_SUFFIXES,
     check_table_path,
@@ -31,8 +30,15 @@ from activecc.io.tables.writers.workbook import (
     cell_units,
 )
 
+
+def _extend_workbook(*arguments: Any) -> list[str]:
+    from activecc.io.tables.writers.own_workbook import extend_workbook  # needs the excel extra
+
+    return extend_workbook(*arguments)
+
+
 _EXTENDERS = {
-    "xlsx": extend_workbook,
+    "xlsx": _extend_workbook,
     "parquet": own_typed.extend_parquet,
     "json": own_typed.extend_json,
     "json lines": own_text.extend_json_lines,

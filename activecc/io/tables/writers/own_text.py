@@ -14,17 +14,17 @@ from typing import Any
 
 from activecc.io.tables import delimited
 from activecc.io.tables.arff import end_of_values
-from activecc.io.tables.encoding import Text
-from activecc.io.tables.table import Original, Table
+from activecc.io.tables.encoding import DecodedText
+from activecc.io.tables.table import OriginalFile, Table
 from activecc.io.tables.writers.plain import FormulaGuard
 
-Rows = Iterator[tuple[Any, ...]]
+AddedCells = Iterator[tuple[Any, ...]]
 
 BARE_VALUES = 'The records were bare values. Each is now an object, with the value as "text".'
 
 
 def extend_delimited(
-    table: Table, original: Original, path: Path, names: list[str], more: Rows
+    table: Table, original: OriginalFile, path: Path, names: list[str], more: AddedCells
 ) -> list[str]:
     assert original.text is not None and original.dialect is not None
     dialect, guard, width = original.dialect, FormulaGuard(), table.storage.width
@@ -50,7 +50,7 @@ def extend_delimited(
             content = joined(guarded)
         return content + sign * lacking + joined(["", *map(guard, added)]) + ending
 
-    def lines(text: Text) -> Iterator[str]:
+    def lines(text: DecodedText) -> Iterator[str]:
         typed: list[str] = []  # the lines of the record that was read last
         noted = (typed.append(line) or line for line in text)  # type: ignore[func-returns-value]
         added, header = _ByLine(table, more), None
@@ -75,7 +75,7 @@ def extend_delimited(
 
 
 def extend_list(
-    table: Table, original: Original, path: Path, names: list[str], more: Rows
+    table: Table, original: OriginalFile, path: Path, names: list[str], more: AddedCells
 ) -> list[str]:
     assert original.text is not None
 
@@ -92,12 +92,12 @@ def extend_list(
 
 
 def extend_arff(
-    table: Table, original: Original, path: Path, names: list[str], more: Rows
+    table: Table, original: OriginalFile, path: Path, names: list[str], more: AddedCells
 ) -> list[str]:
     assert original.text is not None
     added, width = _ByLine(table, more), table.storage.width
 
-    def lines(text: Text) -> Iterator[str]:
+    def lines(text: DecodedText) -> Iterator[str]:
         for number, line in enumerate(text, 1):
             if number == table.header_line:
                 for name, cell in zip(names, added.upcoming[1], strict=True):
@@ -115,7 +115,7 @@ def extend_arff(
 
 
 def extend_json_lines(
-    table: Table, original: Original, path: Path, names: list[str], more: Rows
+    table: Table, original: OriginalFile, path: Path, names: list[str], more: AddedCells
 ) -> list[str]:
     assert original.text is not None
     added, notes = _ByLine(table, more), set()
@@ -138,7 +138,7 @@ def extend_json_lines(
 class _ByLine:
     """The added cells, asked for by rising line numbers."""
 
-    def __init__(self, table: Table, more: Rows) -> None:
+    def __init__(self, table: Table, more: AddedCells) -> None:
         assert table.lines is not None
         self._rows = zip(table.lines, more, strict=True)
         self.upcoming = next(self._rows, (0, ()))
@@ -150,7 +150,7 @@ class _ByLine:
         return cells
 
 
-def write_like(text: Text, path: Path, pieces: Iterable[str]) -> list[str]:
+def write_like(text: DecodedText, path: Path, pieces: Iterable[str]) -> list[str]:
     """Write in the text's own encoding if that can hold everything, and else in UTF-8."""
     with tempfile.TemporaryFile(
         "w+", encoding="utf-8", errors="backslashreplace", newline=""

@@ -10,19 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from activecc._extras import require
-from activecc.io.tables.documents import Shape, find_shape, whole_document
-from activecc.io.tables.table import Original, Table
-from activecc.io.tables.writers.own_text import BARE_VALUES, Rows, write_like
+from activecc.io.tables.documents import JsonShape, find_shape, whole_document
+from activecc.io.tables.table import OriginalFile, Table
+from activecc.io.tables.writers.own_text import BARE_VALUES, AddedCells, write_like
 
 _SCHEMA_TYPES = {int: "integer", float: "number", str: "string"}
 
 
 def extend_json(
-    table: Table, original: Original, path: Path, names: list[str], more: Rows
+    table: Table, original: OriginalFile, path: Path, names: list[str], more: AddedCells
 ) -> list[str]:
     assert original.text is not None
     document = whole_document(original.text, table.origin)
-    notes = _add(find_shape(document) or Shape([document]), names, list(more))
+    notes = _add(find_shape(document) or JsonShape([document]), names, list(more))
     typed = "".join(original.text)
     indent = re.match(r"\s*[\[{]\r?\n([ \t]*)", typed)
     written = json.dumps(
@@ -35,7 +35,7 @@ def extend_json(
     return notes + write_like(original.text, path, [written, typed[len(typed.rstrip()) :]])
 
 
-def _add(shape: Shape, names: list[str], rows: list[tuple[Any, ...]]) -> list[str]:
+def _add(shape: JsonShape, names: list[str], rows: list[tuple[Any, ...]]) -> list[str]:
     keys, holder, notes = shape.keys(), shape.holder, []
     if shape.by_column:
         is_keyed = isinstance(next(iter(holder.values())), dict)
@@ -60,7 +60,7 @@ def _add(shape: Shape, names: list[str], rows: list[tuple[Any, ...]]) -> list[st
 
 
 def extend_parquet(
-    table: Table, original: Original, path: Path, names: list[str], more: Rows
+    table: Table, original: OriginalFile, path: Path, names: list[str], more: AddedCells
 ) -> list[str]:
     arrow, parquet = require("pyarrow", "parquet"), require("pyarrow.parquet", "parquet")
     file, writer = parquet.ParquetFile(original.raw), None

@@ -6,7 +6,6 @@ and much else. This way all other parts of the workbook are copied as they are.
 
 from __future__ import annotations
 
-import posixpath
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -14,12 +13,13 @@ from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape, quoteattr
 
-from activecc._extras import require
+from openpyxl.utils import column_index_from_string, get_column_letter, range_boundaries
+
 from activecc._limits import check_limit
 from activecc.errors import InputError
-from activecc.io.tables.table import Original, Table
-from activecc.io.tables.workbook import related
-from activecc.io.tables.writers.own_text import Rows, unnamed
+from activecc.io.tables.sheet_stream import related
+from activecc.io.tables.table import OriginalFile, Table
+from activecc.io.tables.writers.own_text import AddedCells, unnamed
 from activecc.io.tables.writers.workbook import MAX_SHEET_COLUMNS, sheet_text
 
 _ROW = re.compile(r"<((?:\w+:)?)row\b([^>]*?)(?:/>|>(.*?)</\1row>)", re.DOTALL)
@@ -28,7 +28,7 @@ _RANGE = re.compile(r"""(<(?:\w+:)?(dimension|autoFilter|table)\b[^>]*?\sref=["'
 
 
 def extend_workbook(
-    table: Table, original: Original, path: Path, names: list[str], more: Rows
+    table: Table, original: OriginalFile, path: Path, names: list[str], more: AddedCells
 ) -> list[str]:
     assert table.lines is not None
     added: dict[int, Sequence[Any]] = dict(zip(table.lines.tolist(), more, strict=True))
@@ -44,11 +44,9 @@ def extend_workbook(
         check_limit(last + len(names), MAX_SHEET_COLUMNS, "columns in a sheet", "Write a .csv.")
         widen = _Widener(last, table.header_line, names)
         changed = {original.sheet_part: widen.sheet(xml, added)}
-        for target in related(old, original.sheet_part).values():
-            folder = posixpath.dirname(original.sheet_part)
-            part = posixpath.normpath(posixpath.join(folder, target or "")).lstrip("/")
-            if "/tables/" in part and part in old.namelist():
-                changed[part] = widen.table(old.read(part).decode())
+        for relation in related(old, original.sheet_part):
+            if relation.Type.endswith("/table") and relation.target in old.namelist():
+                changed[relation.target] = widen.table(old.read(relation.target).decode())
         for item in old.infolist():
             new.writestr(
                 item.filename, changed.get(item.filename) or old.read(item), item.compress_type
@@ -61,7 +59,6 @@ class _Widener:
 
     def __init__(self, last: int, header_line: int, names: list[str]) -> None:
         self._last, self._header_line, self._names = last, header_line, names
-        self._utils = require("openpyxl.utils", "excel")
 
     def sheet(self, xml: str, added: dict[int, Sequence[Any]]) -> str:
         pieces, done = [], 0
@@ -86,13 +83,12 @@ class _Widener:
         return re.sub(r"</((?:\w+:)?)tableColumns>", columns + r"\g<0>", wider)
 
     def _range(self, found: re.Match[str]) -> str:
-        left, top, right, bottom = self._utils.range_boundaries(found[3])
+        left, top, right, bottom = range_boundaries(found[3])
         is_beside = (right, top) == (self._last, self._header_line)
         if not (is_beside or (found[2] == "dimension" and left and top)):
             return found[0]
-        letter = self._utils.get_column_letter
         right = max(right, self._last + len(self._names))
-        return f"{found[1]}{letter(left)}{top}:{letter(right)}{bottom}"
+        return f"{found[1]}{get_column_letter(left)}{top}:{get_column_letter(right)}{bottom}"
 
     def _row(self, row: re.Match[str], line: int, values: Sequence[Any]) -> str:
         prefix, cells = row[1], dict(_numbered_cells(row))
@@ -102,7 +98,7 @@ class _Widener:
         style = re.search(r"""\ss=["']\d+["']""", before[-1][2]) if is_header else None
         new = []
         for number, value in enumerate(values, self._last + 1):
-            start = f'<{prefix}c r="{self._utils.get_column_letter(number)}{line}"'
+            start = f'<{prefix}c r="{get_column_letter(number)}{line}"'
             start += style[0] if style else ""
             if not isinstance(value, str):
                 new.append(f"{start}><{prefix}v>{value}</{prefix}v></{prefix}c>")
@@ -124,8 +120,8 @@ def _numbered_rows(xml: str) -> Iterator[tuple[int, re.Match[str]]]:
 
 
 def _numbered_cells(row: re.Match[str]) -> Iterator[tuple[int, re.Match[str]]]:
-    number, from_letters = 0, require("openpyxl.utils", "excel").column_index_from_string
+    number = 0
     for cell in _CELL.finditer(row[3] or ""):
         stated = re.search(r"""\sr=["']([A-Z]+)""", cell[2])
-        number = from_letters(stated[1]) if stated else number + 1
+        number = column_index_from_string(stated[1]) if stated else number + 1
         yield number, cell

@@ -1,7 +1,0 @@
-"""Rounds of questions in a spreadsheet, for someone who does not run the program."""
-
-from activecc.app.labelling.sheets.reading import Reply, read_sheet
-from activecc.app.labelling.sheets.taking import Intake
-from activecc.app.labelling.sheets.writing import write_choices, write_pairs
-
-__all__ = ["Intake", "Reply", "read_sheet", "write_choices", "write_pairs"]

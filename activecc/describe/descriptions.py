@@ -1,0 +1,150 @@
+"""What sets each group apart, and a name made of that."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from activecc._arrays import Array, Matrix
+from activecc._text import printable, shorten
+from activecc.describe.columns import DATE_WORDS, NUMBER_WORDS, Categories, Scale, Scales
+from activecc.describe.sample import Sample, Trait
+from activecc.describe.words import Words
+from activecc.features.dataset import Dataset
+from activecc.features.kinds import guess_kind
+from activecc.io.tables import Column, fold
+
+_MOST_COLUMNS = 4
+_TRAITS_IN_NAME = 2
+# A trait is left out beside one that is so much stronger.
+_OUTSHONE = 3.0
+# So many features that are not made from text are an embedding, which tells a person nothing.
+_EMBEDDING_WIDTH = 50
+
+
+@dataclass(frozen=True)
+class Description:
+    """`traits` are the most telling first. `name` is "" if nothing sets the group apart."""
+
+    name: str
+    traits: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        return ", ".join(self.traits)
+
+
+class Describer:
+    """Describes any grouping of one data set, or of a plain matrix.
+
+    `has_columns` is False for a matrix of distances.
+    """
+
+    def __init__(self, data: Dataset | Matrix, has_columns: bool = True) -> None:
+        self.dataset = data if isinstance(data, Dataset) else None
+        X = data.X if isinstance(data, Dataset) else data
+        self.X = X.tocsr() if sparse.issparse(X) else np.asarray(X)
+        if self.X.dtype.kind != "f":
+            self.X = self.X.astype(float)
+        self._header = getattr(data, "columns", None)
+        self._has_columns = has_columns
+
+    def __call__(
+        self, labels: Array, names: Mapping[int, str] | None = None, rows: Array | None = None
+    ) -> dict[int, Description]:
+        """By cluster id. `labels` are those of `rows`, or of all rows; `names` are in use."""
+        sample = Sample(labels, rows)
+        nothing: list[list[Trait]] = [[] for _ in sample.ids]
+        words = self._words.traits(sample) if self._texts else nothing
+        columns = [source.traits(sample) for source in self._categories]
+        if self.scales:
+            narrow = Sample(labels, rows, self.X.shape[1])
+            columns.append(Scales(self.X, self.scales).traits(narrow))
+        traits = {
+            cluster: _ranked(words[group], [trait for each in columns for trait in each[group]])
+            for group, cluster in enumerate(sample.ids.tolist())
+        }
+        by_size = sample.ids[np.argsort(-sample.sizes, kind="stable")].tolist()
+        suggested = _distinct_names({cluster: traits[cluster] for cluster in by_size}, names or {})
+        return {cluster: Description(suggested[cluster], traits[cluster]) for cluster in traits}
+
+    def _of_kind(self, *kinds: str | None) -> list[Column]:
+        """The columns of these kinds. None stands for those that made no features."""
+        if (dataset := self.dataset) is None:
+            return []
+        return [column for column in dataset.fields if dataset.kind(column) in kinds]
+
+    @cached_property
+    def _texts(self) -> list[Column]:
+        """The text columns that made features or, beside an embedding, those that did not."""
+        if (used := self._of_kind("text")) or self.X.shape[1] <= _EMBEDDING_WIDTH:
+            return used
+        return [column for column in self._of_kind(None) if guess_kind(column, False) == "text"]
+
+    @cached_property
+    def _words(self) -> Words:
+        return Words(self._texts)
+
+    @cached_property
+    def _categories(self) -> list[Categories]:
+        is_pictures = self.dataset is not None and self.dataset.source.images is not None
+        return [Categories(c) for c in self._of_kind(None if is_pictures else "category")]
+
+    @cached_property
+    def scales(self) -> list[Scale]:
+        """The columns of `X` that have an order and mean something to a person."""
+        is_embedding = bool(self._texts) and not self._of_kind("text")
+        if is_embedding or not self._has_columns:
+            return []
+        if self.dataset is None:
+            names = range(self.X.shape[1]) if self._header is None else self._header
+            return [
+                Scale(n, shorten(name, 40) if isinstance(name, str) else f"column {name}")
+                for n, name in enumerate(names)
+            ]
+        if self.dataset.features:
+            positions = {name: span.start for name, span in self.dataset.features.spans.items()}
+        else:  # the features were given, and are the table itself
+            positions = {c.name: c.index for c in self.dataset.table.columns}
+            positions = positions if len(positions) == self.X.shape[1] else {}
+        return [
+            Scale(positions[column.name], shorten(column.name, 40), words)
+            for kind, words in (("number", NUMBER_WORDS), ("date", DATE_WORDS))
+            for column in self._of_kind(kind)
+            if column.name in positions
+        ]
+
+
+def _ranked(words: list[Trait], columns: list[Trait]) -> tuple[str, ...]:
+    """The words in their own order and the columns by strength; first the kind that tells more."""
+    columns = sorted(columns, key=lambda trait: -trait.strength)[:_MOST_COLUMNS]
+    first, second = sorted((words, columns), key=lambda traits: -_strongest(traits))
+    second = [trait for trait in second if _OUTSHONE * trait.strength >= _strongest(first)]
+    return tuple(printable(trait.text) for trait in (*first, *second))
+
+
+def _strongest(traits: list[Trait]) -> float:
+    return max((trait.strength for trait in traits), default=0.0)
+
+
+def _distinct_names(traits: dict[int, tuple[str, ...]], names: Mapping[int, str]) -> dict[int, str]:
+    """Each group's first traits, and more of them where an earlier group has the same."""
+    taken = Counter(_unordered(name) for name in names.values())
+    suggested = {}
+    for cluster, own in traits.items():
+        wordings = [", ".join(own[:n]) for n in range(_TRAITS_IN_NAME, len(own) + _TRAITS_IN_NAME)]
+        if wordings:
+            wordings.append(f"{wordings[0]} ({cluster})")
+        others = taken - Counter([_unordered(names.get(cluster, ""))])
+        suggested[cluster] = next((w for w in wordings if _unordered(w) not in others), "")
+        taken[_unordered(suggested[cluster])] += 1
+    return suggested
+
+
+def _unordered(name: str) -> frozenset[str]:
+    return frozenset(fold(name).split(", "))

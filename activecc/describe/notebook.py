@@ -1,0 +1,44 @@
+"""A session as a notebook shows it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+import pandas as pd
+
+from activecc._html import render
+from activecc._text import count
+from activecc.describe.colours import colour
+from activecc.describe.protocol import SessionResult
+from activecc.describe.records import Records
+from activecc.features.dataset import Dataset
+
+_LISTED_GROUPS = 20
+
+
+def headline(session: SessionResult, n_rows: int, n_groups: int) -> str:
+    parts = [count(n_rows, "row"), count(n_groups, "group"), count(session.n_questions, "answer")]
+    if aside := len(session.pruned.dropped):
+        parts.append(f"{aside:,} set aside")
+    return " · ".join(parts)
+
+
+def session_html(session: SessionResult, summary: pd.DataFrame, dataset: Dataset | None) -> str:
+    """`summary` is the session's `summary_frame`."""
+    records = Records(dataset) if dataset else None
+    groups = summary.head(_LISTED_GROUPS).reset_index().to_dict("records")
+    for group in groups:
+        row = group["examples"][0]
+        group["typical"] = (records and records.digest(row)) or f"row {row}"
+        group["colour"] = colour(group["cluster"])
+    columns_by_use = defaultdict(list)
+    for name, use in dataset.summaries.items() if dataset else ():
+        columns_by_use[use].append(name)
+    return render(
+        "session.html",
+        headline=headline(session, summary["rows"].sum(), len(summary)),
+        groups=groups,
+        n_unlisted=len(summary) - len(groups),
+        advice=session.advice().message,
+        columns_by_use=columns_by_use,
+    )

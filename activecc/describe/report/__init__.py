@@ -1,0 +1,1 @@
+"""A page on the groups, for a colleague."""

@@ -1,0 +1,98 @@
+"""The report: one page that loads nothing and runs no script."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from activecc._arrays import Array
+from activecc._files import PathLike, replacing
+from activecc._html import render
+from activecc._text import count
+from activecc.describe.atlas import Atlas
+from activecc.describe.colours import colour
+from activecc.describe.descriptions import Describer
+from activecc.describe.kinship import find_kinship
+from activecc.describe.protocol import SessionResult
+from activecc.describe.report.chart import lay_out
+from activecc.describe.report.examples import Examples
+from activecc.describe.report.trust import DOUBTFUL, findings
+from activecc.describe.sample import best_of_each, random_rows
+from activecc.describe.summary import summary_frame
+
+_MAPPED_ROWS = 2_000
+_LISTED_ROWS = 5_000
+_LISTED_ANNOTATORS = 12
+_TYPICAL, _LEAST_SURE = 5, 2
+_TRAITS_OF_FAMILY = 3
+
+
+def write_report(path: PathLike, session: SessionResult, describer: Describer) -> None:
+    page = report_html(session, describer)
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8")
+
+
+def report_html(session: SessionResult, describer: Describer) -> str:
+    labels, confidence, dataset = session.labels(), session.confidence(), describer.dataset
+    groups, kinship = _groups(session, describer), find_kinship(describer.X, labels)
+    titles = {cluster: group["title"] for cluster, group in groups.items()}
+    mapped = random_rows(len(labels), _MAPPED_ROWS)
+    shown = mapped.tolist()
+    for group in groups.values():
+        shown += group["examples"] + group["least_sure"] + group["listed"]
+    annotators = session.annotators.sort_values("answers", ascending=False, kind="stable")
+    size = f"{count(len(labels), 'row')} in {count(len(groups), 'group')}"
+    return render(
+        "report.html",
+        title=f"{Path(dataset.source.name).name}: {size}" if dataset else size,
+        chart=lay_out(Atlas(describer.X, mapped), labels, confidence, titles),
+        n_mapped=len(mapped),
+        findings=findings(session, dataset.truth if dataset else None),
+        annotators=list(annotators.head(_LISTED_ANNOTATORS).itertuples()),
+        n_unlisted_annotators=len(annotators[_LISTED_ANNOTATORS:]),
+        groups=groups,
+        families=_titled(kinship.families, labels, describer),
+        nearest=kinship.nearest,
+        examples=Examples(describer, shown),
+        confidence=confidence,
+    )
+
+
+def _groups(session: SessionResult, describer: Describer) -> dict[int, dict[str, Any]]:
+    """By cluster id, the summary's line and what else the group's card shows."""
+    labels, confidence = session.labels(), session.confidence()
+    groups = summary_frame(session, describer, _TYPICAL).to_dict("index")
+    surest_first = best_of_each(labels, confidence, labels.max() + 1, len(labels))
+    for cluster, group in groups.items():
+        members = surest_first[cluster]
+        last = members[::-1][:_LEAST_SURE]
+        doubtful = last[confidence[last] < DOUBTFUL].tolist()
+        group.update(
+            cluster=cluster,
+            colour=colour(cluster),
+            title=group["name"] or group["suggested_name"] or f"Group {cluster}",
+            least_sure=[row for row in doubtful if row not in group["examples"]],
+            listed=members.tolist() if len(labels) <= _LISTED_ROWS else [],
+        )
+    return groups
+
+
+def _titled(
+    families: list[list[int]], labels: Array, describer: Describer
+) -> Iterator[tuple[str, list[int]]]:
+    """Each family of similar groups, under a title that says what sets it apart."""
+    if len(families) == 1:
+        yield "Similar groups side by side", families[0]
+        return
+    family_of = np.zeros(labels.max() + 1, int)
+    for number, family in enumerate(families):
+        family_of[family] = number
+    descriptions = describer(family_of[labels])
+    for number, family in enumerate(families):
+        title = count(len(family), "similar group") if len(family) > 1 else "On its own"
+        traits = ", ".join(descriptions[number].traits[:_TRAITS_OF_FAMILY])
+        yield (f"{title} (often: {traits})" if traits else title), family

@@ -1,0 +1,48 @@
+"""How far to trust a result: what it rests on, and what is still in doubt."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sklearn.metrics import adjusted_rand_score
+
+from activecc._arrays import Array
+from activecc._html import percent
+from activecc._text import count
+from activecc.describe.protocol import SessionResult
+from activecc.oracles.language_model import MODEL_PREFIX
+
+DOUBTFUL = 0.8
+
+
+def findings(session: SessionResult, truth: Array | None) -> Iterator[str]:
+    answers, labels, confidence = session.answers, session.labels(), session.confidence()
+    grounds = []
+    if session.n_questions:
+        grounds.append(count(session.n_questions, "answer"))
+    if imported := sum(answer.imported for answer in answers):
+        grounds.append(f"{count(imported, 'pair')} known beforehand")
+    if any(answer.via == "move" for answer in answers):
+        grounds.append("rows moved by hand")
+    if not grounds:
+        yield "Nothing has been answered yet. These groups are a guess from the data alone."
+        return
+    yield f"The groups rest on {' and '.join(grounds)}."
+    seen = len(set(session.constraints.pairs.ravel().tolist()))
+    yield f"{seen:,} of the {len(labels):,} rows were judged; any others are placed by likeness."
+    by_model = sum((a.annotator or "").startswith(MODEL_PREFIX) for a in answers)
+    if by_model:
+        yield f"A language model, not a person, gave {count(by_model, 'answer')}."
+    yield (
+        f"Set aside as probably wrong: {count(len(session.pruned.dropped), 'answer')}. "
+        f"The error rate is taken to be {percent(session.error_rate)}."
+    )
+    doubtful = int((confidence < DOUBTFUL).sum())
+    yield (
+        f"The mean confidence is {percent(confidence.mean())}. It is under {DOUBTFUL:.0%} for "
+        f"{count(doubtful, 'row')} ({percent(doubtful / len(labels))})."
+    )
+    if truth is not None and (is_known := truth >= 0).sum() > 1:
+        agreement = adjusted_rand_score(truth[is_known], labels[is_known])
+        yield f"Agreement with the true classes: {agreement:.2f} (ARI: 1 is exact, 0 is chance)."
+    yield f"The program's advice to whoever answers: “{session.advice().message}”"

@@ -1,0 +1,1 @@
+"""From users' files and the bundled sets to features and records."""

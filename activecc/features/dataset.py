@@ -1,0 +1,209 @@
+"""A user's data: the records as typed, and their features."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from activecc._arrays import Array, Matrix
+from activecc._text import listing
+from activecc.errors import InputError, MissingFileError
+from activecc.features.bundled import BUNDLED, TRUTH_COLUMN, bundled_frame
+from activecc.features.distances import Distances, has_numbers_as_header
+from activecc.features.encoders import read_categories
+from activecc.features.features import Features
+from activecc.features.images import DEFAULT_IMAGE_MODEL, FILE_COLUMN, ImageFolder, read_images
+from activecc.features.kinds import guess_kind
+from activecc.features.options import KINDS, DataOptions
+from activecc.io.digests import record_digests
+from activecc.io.row_keys import RowKeys
+from activecc.io.tables import Column, Table, read_table
+from activecc.io.tables.cells import id_text
+
+_LABEL_LIKE = ("label", "class", "target", "truth", "cluster")
+_UNPINNED = "left out, as when the journal began. To use it: --text, --category, --number, --date"
+
+
+@dataclass(frozen=True)
+class Source:
+    """Records before they have features. A bundled set has no path, nor has data in memory."""
+
+    name: str
+    table: Table
+    path: Path | None = None
+    images: ImageFolder | None = None
+    bundled: bool = False
+
+
+def is_bundled(name: str) -> bool:
+    return name.lower() in BUNDLED and not Path(name).is_file()
+
+
+def open_source(name: str, options: DataOptions) -> Source:
+    """Read a file, a folder of images or a bundled set."""
+    path = Path(name).expanduser()
+    if is_bundled(name):
+        frame = bundled_frame(name.lower()).convert_dtypes()
+        columns = {str(column): [str(cell) for cell in frame[column]] for column in frame}
+        return Source(name.lower(), Table.from_columns(name, dict(columns)), bundled=True)
+    if not path.exists():
+        hint = "" if path.suffix else f", or name a bundled set: {', '.join(BUNDLED)}"
+        raise MissingFileError(f"{name} does not exist. Check the name and the folder{hint}.")
+    if path.is_dir():
+        images = read_images(path, options.image_model or DEFAULT_IMAGE_MODEL)
+        return Source(name, images.table, path, images)
+    table = read_table(path, options.for_table())
+    if options.distances and options.header is None and has_numbers_as_header(table):
+        table = read_table(path, replace(options, header=True).for_table())
+    if not len(table):
+        raise InputError(f"{name} has column names but no rows. If it has no names: --no-header.")
+    return Source(name, table, path)
+
+
+class Dataset:
+    """Records with their features.
+
+    Attributes
+    ----------
+    X : the features, or with `options.distances` the matrix. They are made unless given
+    features : what made them, for a table
+    ids : each row's id, if the rows have ids
+    summaries : by column name, what was done with it
+    shown : the columns that a person sees when answering: all but the truth
+    """
+
+    def __init__(self, source: Source, options: DataOptions, X: Matrix = None) -> None:
+        table = source.table
+        if source.bundled and options.truth is None:
+            options = replace(options, truth=TRUTH_COLUMN)
+        if len(table) < 2:
+            raise InputError(f"{source.name} has only one row. Clustering takes at least two.")
+        self.source, self.table, self.options = source, table, options
+        self._truth = table.find(options.truth, "--truth") if options.truth else None
+        id_name = FILE_COLUMN if source.images else options.id_column
+        self._id = table.find(id_name, "--id-column") if id_name else None
+        self.ids = None if self._id is None else _read_ids(self._id)
+        roles = {table.find(name, "--ignore"): "left out: --ignore" for name in options.ignore}
+        roles |= {self._id: "the rows' ids"} if self._id else {}
+        roles |= {self._truth: "the truth, never a feature"} if self._truth else {}
+        self._content = [column for column in table.columns if column not in roles]
+        if options.features and not options.distances:
+            pinned = _pinned(table, options)
+            roles |= {column: _UNPINNED for column in self._content if column not in pinned}
+            self._content = [column for column in pinned if column not in roles]
+        self.shown = [column for column in table.columns if column is not self._truth]
+        self.features: Features | None = None
+        self._distances: Distances | None = None
+        self._kinds: dict[str, str] = {}
+        summaries: dict[str, str] = {}
+        if X is not None:
+            self.X = X
+            self._kinds = {column.name: guess_kind(column, False) for column in self._content}
+        elif source.images:
+            self.X = source.images.X
+            model = options.image_model or DEFAULT_IMAGE_MODEL
+            summaries = {FILE_COLUMN: f"image, by {model}"}
+        elif not self._content:
+            raise InputError(f"{source.name} has no column left to cluster by. Leave fewer out.")
+        elif options.distances:
+            self._distances = Distances(self._content, options.decimal)
+            self.X, self._content = self._distances.X, self._distances.columns
+            summaries = {column.name: "distances" for column in self._content}
+            self.shown = [column for column in self.shown if column.name not in summaries]
+        else:
+            self.features = Features(self._content, options)
+            self.X, self._kinds = self.features.X, self.features.kinds
+            summaries = self.features.summaries
+        self.summaries = {
+            column.name: summaries.get(column.name) or roles.get(column, "left out")
+            for column in table.columns
+        }
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @cached_property
+    def truth(self) -> Array | None:
+        """Each row's class as a number, and −1 where the truth column is empty."""
+        if self._truth is None:
+            return None
+        codes, levels = read_categories(self._truth)
+        return np.where(codes == levels.index(""), -1, codes) if "" in levels else codes
+
+    def label_like_features(self) -> list[str]:
+        """Columns used as features whose names suggest that they give the answer away."""
+        names = (column.name for column in self._content if not self.source.images)
+        return [name for name in names if name.casefold() in _LABEL_LIKE]
+
+    def content_names(self) -> list[str]:
+        """The columns that make a record what it is."""
+        if self._distances:
+            return [column.name for column in self._content]
+        # Beside real ids, a second identifier is often a row number, which changes with the order.
+        skipped = ("identifier", "empty") if self.ids else ("empty",)
+        return [name for name, kind in self._kinds.items() if kind not in skipped]
+
+    def keys(self, names: Sequence[str], recipe: int = 1) -> RowKeys:
+        """What a journal knows the rows by, from these columns."""
+        if self.source.images:
+            return RowKeys(self.source.images.digests, self.ids)
+        digests = record_digests(_journal_columns(self.table, names), recipe)
+        return RowKeys(digests, self.ids, self.table.place)
+
+    def features_of(self, other: Source, options: DataOptions) -> Array:
+        """Features for other records, made as these were."""
+        if self._distances and not other.images:
+            return self._distances.transform(other.table, options.decimal)
+        if self.source.images and other.images:
+            return other.images.X
+        if self.features is None or other.images:
+            raise InputError(
+                f"{other.name} and {self.source.name} must both be images, or neither."
+            )
+        return self.features.recipe.transform(other.table, options)
+
+    def row_name(self, row: int) -> str:
+        return f"row {row}" if self.ids is None else self.ids[row]
+
+    @cached_property
+    def fields(self) -> list[Column]:
+        """The shown columns but the id: texts first, then other features, then the rest."""
+        ranks = {"text": 0, "identifier": 1, "category": 1, "number": 1, "date": 1}
+        columns = [column for column in self.shown if column is not self._id]
+        return sorted(columns, key=lambda column: ranks.get(self.kind(column) or "", 2))
+
+    def kind(self, column: Column) -> str | None:
+        return self._kinds.get(column.name)
+
+
+def _journal_columns(table: Table, names: Sequence[str]) -> list[Column]:
+    columns = [table.get(name) for name in names]
+    if missing := [name for name, column in zip(names, columns, strict=True) if column is None]:
+        raise InputError(
+            f"The data has changed since the journal was started: {table.origin} no "
+            f"longer has the columns {listing(missing)}. Restore them, or use a new journal."
+        )
+    return [column for column in columns if column]
+
+
+def _pinned(table: Table, options: DataOptions) -> dict[Column, None]:
+    """A journal's columns in their first order, then those that were asked for since."""
+    asked = [table.find(name, f"--{kind}") for kind in KINDS for name in getattr(options, kind)]
+    return dict.fromkeys([*_journal_columns(table, options.features), *asked])
+
+
+def _read_ids(column: Column) -> list[str]:
+    ids = [id_text(cell) for cell in column]
+    first: dict[str, int] = {}
+    for row, name in enumerate(ids):
+        if not name or first.setdefault(name, row) != row:
+            fault = f"repeats the id {name!r}" if name else "has no id"
+            raise InputError(
+                f"{column.table.place(row)} {fault} in {column.name!r}. "
+                "--id-column needs a different id in every row."
+            )
+    return ids

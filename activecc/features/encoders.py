@@ -1,0 +1,229 @@
+"""From one column to features. An encoder is fitted once, and then also serves new files."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+import numpy as np
+import pandas as pd
+
+from activecc._arrays import Array
+from activecc._text import count, shorten
+from activecc.errors import ActiveCCWarning, InputError
+from activecc.features.dates import DateNotation
+from activecc.features.options import DataOptions
+from activecc.features.quantities import NumberNotation
+from activecc.features.scaling import SCALES, Scaler
+from activecc.io.tables import Column, cell_text, fold
+from activecc.io.tables.cells import id_text, is_gap
+from activecc.io.tables.numbers import plain_numbers
+
+State = dict[str, Any]  # what JSON holds, and arrays. A model file stores it, so keys never change
+
+_MOST_CATEGORIES = 50
+# Two different categories are as far apart as half the range of a number.
+_CATEGORY_DISTANCE = 0.5
+
+
+class Encoder(Protocol):
+    kind: ClassVar[str]
+
+    @property
+    def remainder_width(self) -> int: ...
+
+    @classmethod
+    def fit(cls, column: Column, options: DataOptions) -> FittedColumn: ...
+
+    def stream(self, column: Column, options: DataOptions) -> Iterator[Encoded]:
+        """Each chunk of a column of any file."""
+
+    def state(self) -> State: ...
+
+    @classmethod
+    def restore(cls, state: State) -> Encoder: ...
+
+
+class Encoded(NamedTuple):
+    """Some rows' features, and more columns for what those drop but may make a row a stranger."""
+
+    features: Array
+    remainder: Array | None = None
+
+
+class FittedColumn(NamedTuple):
+    encoder: Encoder | None
+    X: Array
+    summary: str
+
+
+CONSTANT = FittedColumn(None, np.empty((0, 0)), "left out: it never varies")
+
+
+@dataclass(frozen=True)
+class NumberEncoder:
+    notation: Any
+    scaler: Scaler
+    kind: ClassVar[str] = "number"
+    remainder_width = 0
+    _Notation: ClassVar[Any] = NumberNotation
+
+    @classmethod
+    def fit(cls, column: Column, options: DataOptions) -> FittedColumn:
+        notation = cls._Notation.of(column, options)
+        if all(np.isnan(notation.parse(cells)).all() for cells in column.chunks()):
+            raise InputError(
+                f"{column.table.origin}: the column {column.name!r} holds no {cls.kind}. "
+                "Pass it to --category, --text or --ignore."
+            )
+        values = np.concatenate(list(_parsed(column, notation)))
+        if np.nanmin(values) == np.nanmax(values):
+            return CONSTANT
+        scale, gaps = options.scale or "range", int(np.isnan(values).sum())
+        scaler = Scaler.fit(values, scale)
+        summary = f"{notation.noun}, {SCALES[scale]}"
+        summary += f"; {count(gaps, 'gap')} filled with the median" if gaps else ""
+        return FittedColumn(cls(notation, scaler), scaler(values)[:, None], summary)
+
+    def stream(self, column: Column, options: DataOptions) -> Iterator[Encoded]:
+        for values in _parsed(column, self._Notation.of(column, options, self.notation)):
+            yield Encoded(self.scaler(values)[:, None])
+
+    def state(self) -> State:
+        return {"notation": asdict(self.notation), "scaler": self.scaler.state()}
+
+    @classmethod
+    def restore(cls, state: State) -> NumberEncoder:
+        return cls(cls._Notation(**state["notation"]), Scaler.restore(state["scaler"]))
+
+
+class DateEncoder(NumberEncoder):
+    kind = "date"
+    _Notation = DateNotation
+
+
+def _parsed(column: Column, notation: NumberNotation | DateNotation) -> Iterator[Array]:
+    """Each chunk's values, and at the end one warning for all cells that can't be read."""
+    start, unread, first = 0, 0, 0
+    for cells in column.chunks():
+        values = notation.parse(cells)
+        for row in (start + np.flatnonzero(np.isinf(values))[:1]).tolist():
+            raise InputError(
+                f"{column.table.place(row)}: {column.name!r} is infinite "
+                f"({cell_text(column[row]).strip()}). Correct it, or leave the cell empty."
+            )
+        slips = [row for row in np.flatnonzero(np.isnan(values)).tolist() if not is_gap(cells[row])]
+        first = start + slips[0] if slips and not unread else first
+        start, unread = start + len(values), unread + len(slips)
+        yield values
+    if unread:
+        message = (
+            f"{column.table.place(first)}: {shorten(cell_text(column[first]), 40)!r}"
+            f" in {column.name!r} is not a {notation.noun} like the others. "
+            f"{count(unread, 'such cell')} taken as empty; see also --category."
+        )
+        warnings.warn(message, ActiveCCWarning, stacklevel=2)
+
+
+@dataclass(frozen=True)
+class CategoryEncoder:
+    """`levels` are the values that are told apart, the most common first."""
+
+    levels: list[str]
+    kind: ClassVar[str] = "category"
+    remainder_width = 1  # whether the value is a new one
+
+    @classmethod
+    def fit(cls, column: Column, options: DataOptions) -> FittedColumn:
+        codes, levels = read_categories(column)
+        if len(levels) == 1:
+            return CONSTANT
+        sizes = np.bincount(codes)
+        by_size = sorted(range(len(levels)), key=lambda level: (-sizes[level], levels[level]))
+        encoder = cls([levels[level] for level in by_size[:_MOST_CATEGORIES]])
+        summary = f"category with {count(len(levels), 'value')}"
+        if len(levels) > _MOST_CATEGORIES:
+            summary += f"; the {_MOST_CATEGORIES} most common are told apart"
+        return FittedColumn(encoder, encoder._encode(levels)[0][codes], summary)
+
+    def stream(self, column: Column, options: DataOptions) -> Iterator[Encoded]:
+        unseen, example = 0, ""
+        for cells in column.chunks():
+            codes, levels = read_categories(cells)
+            new = [code for code, level in enumerate(levels) if level and level not in self.levels]
+            unseen += int(np.isin(codes, new).sum())
+            example = example or next((levels[code] for code in new), "")
+            features, remainder = self._encode(levels)
+            yield Encoded(features[codes], remainder[codes])
+        # Where only the most common values are kept, another one is no news.
+        if unseen and len(self.levels) < _MOST_CATEGORIES:
+            message = (
+                f"{column.table.origin}: in {count(unseen, 'row')}, {column.name!r} has a value "
+                f"that the labelled data lacks, such as {shorten(example, 40)!r}."
+            )
+            warnings.warn(message, ActiveCCWarning, stacklevel=2)
+
+    def _encode(self, levels: list[str]) -> tuple[Array, Array]:
+        is_level = np.array([[level == name for name in self.levels] for level in levels])
+        is_unseen = np.array([[level not in self.levels] for level in levels])
+        if len(self.levels) == 2:
+            is_level, step = is_level[:, 1:], np.float32(_CATEGORY_DISTANCE)
+        else:
+            step = np.float32(_CATEGORY_DISTANCE / np.sqrt(2))
+        return is_level * step, is_unseen * step
+
+    def state(self) -> State:
+        return asdict(self)
+
+    @classmethod
+    def restore(cls, state: State) -> CategoryEncoder:
+        return cls([str(level) for level in state["levels"]])
+
+
+def read_categories(cells: Iterable[Any]) -> tuple[Array, list[str]]:
+    """Each row's code, and the values in the order of their first row. A gap is the value ""."""
+    seen: dict[str, int] = {}
+    codes = np.array([seen.setdefault(cell_text(cell), len(seen)) for cell in cells])
+    names = ["" if is_gap(t) and len(t) != 1 and fold(t) != "none" else id_text(t) for t in seen]
+    merged, levels = pd.factorize(np.array([fold(name).rstrip(".") for name in names], object))
+    return merged[codes], list(levels)
+
+
+@dataclass(frozen=True)
+class VectorEncoder:
+    """Lists of numbers, such as embeddings, whose scale is their own."""
+
+    width: int
+    kind: ClassVar[str] = "vector"
+    remainder_width = 0
+
+    @classmethod
+    def fit(cls, column: Column, options: DataOptions) -> FittedColumn:
+        encoder = cls(len(next(cell for cell in column if isinstance(cell, list))))
+        X = np.concatenate([part.features for part in encoder.stream(column, options)])
+        return FittedColumn(encoder, X, f"list of {encoder.width} numbers, as it is")
+
+    def stream(self, column: Column, options: DataOptions) -> Iterator[Encoded]:
+        start = 0
+        for cells in column.chunks():
+            vectors = np.empty((len(cells), self.width), np.float32)
+            for row, cell in enumerate(cells):
+                numbers = plain_numbers(cell) if isinstance(cell, list) else None
+                if numbers is None or len(numbers) != self.width or not np.isfinite(numbers).all():
+                    raise InputError(
+                        f"{column.table.place(start + row)}: {column.name!r} is not a list of "
+                        f"{self.width} finite numbers like the others. Correct it, or --ignore "
+                        "the column."
+                    )
+                vectors[row] = numbers
+            start += len(cells)
+            yield Encoded(vectors)
+
+    def state(self) -> State:
+        return asdict(self)
+
+    @classmethod
+    def restore(cls, state: State) -> VectorEncoder:
+        return cls(int(state["width"]))

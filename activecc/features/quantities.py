@@ -1,0 +1,219 @@
+"""A column's numbers in one unit, however each of them is written."""
+
+from __future__ import annotations
+
+import warnings
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+
+from activecc._arrays import Array
+from activecc._text import listing
+from activecc.errors import ActiveCCWarning, InputError
+from activecc.features.options import DataOptions
+from activecc.io.tables import Column
+from activecc.io.tables.cells import is_gap
+from activecc.io.tables.numbers import (
+    WrittenNumber,
+    decimal_evidence,
+    parse_number,
+    parse_numbers,
+    plain_numbers,
+    take_apart,
+)
+
+
+def _sizes(spellings: dict[float, str]) -> dict[str, float]:
+    return {word: size for size, words in spellings.items() for word in words.split()}
+
+
+_MAGNITUDES = _sizes(
+    {
+        1e3: "k thousand tsd тыс 千 천",
+        1e4: "万 萬 만",
+        1e5: "lakh lakhs lac",
+        1e6: "m mm mn mio mln million millions millionen млн",
+        1e7: "cr crore crores",
+        1e8: "亿 億 억",
+        1e9: "b bn mrd mld billion billions млрд",
+        1e12: "t tn trillion",
+    }
+)
+_MEASURES = [
+    _sizes({1e-6: "μg mcg", 1e-3: "mg", 1: "g gr gram grams", 1e3: "kg kgs", 1e6: "t"})
+    | _sizes({28.349523125: "oz", 453.59237: "lb lbs"}),
+    _sizes({1e-6: "μm", 1e-3: "mm", 0.01: "cm", 1: "m", 1e3: "km"})
+    | _sizes({0.0254: "in inch inches", 0.3048: "ft feet", 1609.344: "mi mile miles"}),
+    _sizes({1e-3: "ml", 0.01: "cl", 0.1: "dl", 1: "l"}),
+    _sizes({1e-3: "ms", 1: "s sec secs second seconds", 60: "m min mins minute minutes"})
+    | _sizes({3600: "h hr hrs hour hours", 86400: "d day days", 604800: "week weeks"}),
+    _sizes({1: "month months", 12: "y yr yrs year years"}),
+    _sizes({1: "b byte bytes", 1e3: "kb", 1e6: "mb", 1e9: "gb", 1e12: "tb"}),
+    _sizes({1: "%", 0.1: "‰"}),
+]
+_MONEY = [_sizes({1: one}) for one in ("$ us$ usd", "€ eur euro", "£ gbp", "₹ rs inr")]
+_SNIFFED_CELLS = 500
+# Numbers with and without a unit that differ by more than this factor may be in different units.
+_SUSPECT_RATIO = 20
+
+
+@dataclass(frozen=True)
+class NumberNotation:
+    """How a column's numbers are read. A saved model stores these fields.
+
+    Attributes
+    ----------
+    mark : the decimal mark
+    unit : what the values are counted in
+    bare, marked : factors for numbers without and with the unit, which equate 0.25 and 25%
+    typical : the values' usual size, by which a new file's fractions are told from percentages
+    """
+
+    mark: str = "."
+    unit: str = ""
+    bare: float = 1.0
+    marked: float = 1.0
+    typical: float = 0.0
+    noun: ClassVar[str] = "number"
+
+    @classmethod
+    def of(
+        cls, column: Column, options: DataOptions, known: NumberNotation | None = None
+    ) -> NumberNotation:
+        """`known` is the notation of the file that the features were fitted on."""
+        cells = column.sample()
+        is_plain = plain_numbers(cells) is not None
+        texts = dict.fromkeys(cell for cell in cells if isinstance(cell, str))
+        if is_plain and column.table.delimiter == ",":
+            texts = {}
+        telling = [text for text in texts if not text.isdecimal()]
+        written = {text: number for text in telling if (number := take_apart(text))}
+        mark = options.decimal or _decimal_mark(column, list(written), options, known)
+        unit = usual_unit(Counter(written.values()), known.unit if known else "")
+        if known and known.unit and unit != known.unit:
+            _warn(column, f"is in {unit!r}, and the labelled data in {known.unit!r}. Convert it.")
+        if unit == "%":
+            cells = list(column)  # one fraction among them is enough to matter
+        return _reconciled(cls(mark, unit), column, cells, known)
+
+    def parse(self, cells: Any) -> Array:
+        """The cells' values, with NaN for what is no number in this unit."""
+        if self.unit:
+            return np.array([self._value(cell) for cell in cells], float)
+        values = parse_numbers(cells, self.mark)
+        for row in np.flatnonzero(np.isnan(values)):
+            values[row] = self._value(cells[row])
+        return values
+
+    def _value(self, cell: Any) -> float:
+        number = take_apart(cell) if isinstance(cell, str) else None
+        if number is None or not number.unit:
+            return parse_number(cell, self.mark) * self.bare
+        return number.value(self.mark) * factor(number, self.unit) * self.marked
+
+
+def _reconciled(
+    notation: NumberNotation, column: Column, cells: list[Any], known: NumberNotation | None
+) -> NumberNotation:
+    """Settle what numbers without the unit mean, by their size beside those with it."""
+    values = notation.parse(cells)
+    is_bare = ~np.isnan(parse_numbers(cells, notation.mark)) if notation.unit else ~np.isnan(values)
+    bare, marked = _typical(values[is_bare]), _typical(values[~is_bare])
+    found = replace(notation, typical=marked or bare)
+    if notation.unit == "%":
+        if known and known.unit != "%" and 0 < 10 * known.typical < marked:
+            found = replace(found, marked=0.01)
+        if 0 < 10 * bare < (marked * found.marked or (known.typical if known else 0)):
+            found = replace(found, bare=100.0)
+        if bare and marked:
+            equal = "0.25" if found.bare > found.marked else "25"
+            _warn(column, f"has numbers with and without %. {equal} is taken to mean 25%.")
+    elif bare and marked and max(bare / marked, marked / bare) > _SUSPECT_RATIO:
+        _warn(
+            column,
+            f"has numbers with and without {notation.unit!r} that differ much in size. All are "
+            f"taken to be in {notation.unit!r}. If they are not, write them in one unit.",
+        )
+    return found
+
+
+def factor(number: WrittenNumber, unit: str) -> float:
+    """What turns the number as written into `unit`: 1000 for 1.2k. NaN if nothing does."""
+    own, times = number.suffix.casefold(), 1.0
+    is_measure = any(unit in sizes for sizes in _MEASURES)
+    if own in _MAGNITUDES and (number.currency or not is_measure):
+        own, times = "", _MAGNITUDES[own]
+    if (own := number.currency or own) in ("", unit):
+        return times
+    both = (sizes for sizes in _MEASURES + _MONEY if own in sizes and unit in sizes)
+    return next((times * sizes[own] / sizes[unit] for sizes in both), np.nan)
+
+
+def usual_unit(numbers: Counter[WrittenNumber], preferred: str = "") -> str:
+    """The unit in which most of the numbers can be had."""
+    kinds: Counter[WrittenNumber] = Counter()
+    units: Counter[str] = Counter()
+    for number, times in numbers.items():
+        kinds[WrittenNumber(False, "1", "", number.currency, number.suffix)] += times
+        # 5m is a length unless the column says otherwise, and 5M is five million.
+        is_measure = number.suffix != "M" and any(number.unit in sizes for sizes in _MEASURES)
+        if number.unit and (is_measure or number.unit not in _MAGNITUDES):
+            units[number.unit] += times
+    candidates = [preferred] * bool(preferred) + [unit for unit, _ in units.most_common(5)]
+    return max(
+        [*candidates, ""],
+        key=lambda unit: sum(n for kind, n in kinds.items() if not np.isnan(factor(kind, unit))),
+    )
+
+
+def warn_of_mixed_units(column: Column, numbers: list[WrittenNumber | None]) -> None:
+    """Say why amounts in several currencies, or of several kinds, are not read as numbers."""
+    units = sorted({number.unit for number in numbers if number} - {""})
+    known = {unit for sizes in _MEASURES + _MONEY for unit in sizes}
+    are_amounts = all(n and (n.currency or n.unit in known or not n.unit) for n in numbers)
+    if are_amounts and len(units) > 1:
+        _warn(column, f"mixes {listing(units)}, so it is not read as numbers. Use one unit.")
+
+
+def _decimal_mark(
+    column: Column, texts: list[str], options: DataOptions, known: NumberNotation | None
+) -> str:
+    table = column.table
+    if mark := decimal_evidence(texts[:_SNIFFED_CELLS]):
+        return mark
+    doubtful = [text for text in texts[:_SNIFFED_CELLS] if _marks(text)]
+    if not doubtful or (mark := table.decimal_mark):
+        return mark or "."
+    for text in doubtful:
+        if (number := take_apart(text)) and number.suffix in ("k", "K", "M", "bn"):
+            return _marks(text)[0]  # nobody writes a thousand thousands
+    cells = column.sample()
+    if table.delimiter == "," or (plain_numbers(cells) is not None and table.delimiter != ";"):
+        return "."
+    # If every value is like 1,234 the two readings differ by a factor, which scaling removes.
+    is_harmless = not known and all(is_gap(cell) or _marks(cell) for cell in cells)
+    if is_harmless or options.edition == 1:
+        return _marks(doubtful[0])[0] if table.delimiter == ";" else "."
+    raise InputError(
+        f"{table.place(list(column).index(doubtful[0]))}: {doubtful[0].strip()!r} in "
+        f"{column.name!r} may have decimals or thousands. Pass --decimal . or --decimal , "
+        "to say which sign is the decimal mark."
+    )
+
+
+def _marks(cell: Any) -> list[str]:
+    number = take_apart(cell)
+    return [mark for mark in ",." if number and mark in number.digits]
+
+
+def _typical(values: Array) -> float:
+    """The median size of the values that have one, or 0."""
+    sizes = np.abs(values)
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+    return float(np.median(sizes)) if len(sizes) else 0.0
+
+
+def _warn(column: Column, what: str) -> None:
+    warnings.warn(f"{column.table.origin}: {column.name!r} {what}", ActiveCCWarning, stacklevel=4)

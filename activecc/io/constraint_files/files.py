@@ -1,0 +1,229 @@
+"""Telling the formats of constraint files apart."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from activecc._files import PathLike, replacing
+from activecc._limits import MAX_CONSTRAINTS, check_limit
+from activecc.constraints.checks import check_rows
+from activecc.constraints.constraint_set import ConstraintSet
+from activecc.errors import InputError
+from activecc.io.constraint_files import documents, labels, matrix, pairs, pccc
+from activecc.io.constraint_files.annotators import find_annotators
+from activecc.io.constraint_files.rows import RowNaming, warn
+from activecc.io.constraint_files.source import ConstraintFile
+from activecc.io.frames import table_of
+from activecc.io.tables import TABLE_SUFFIXES, Table, TableOptions, read_table
+from activecc.io.tables.cells import id_text
+from activecc.io.tables.numbers import looks_numeric
+
+FORMATS = ("lines", "table", "matrix", "json", "labels")
+
+# An empty file is more often a failed export than an empty set, so an empty set says what it is.
+_NO_CONSTRAINTS = "# no constraints\n"
+_TEXT_ONLY = (".xlsx", ".parquet", ".jsonl", ".ndjson", ".json", ".npy")
+
+
+def read_constraints(
+    path: PathLike,
+    *,
+    format: str | None = None,
+    n_rows: int | None = None,
+    ids: Iterable[Any] | None = None,
+    one_based: bool = False,
+    label_column: str | None = None,
+    unknown: Any = None,
+    annotator_column: str | None = None,
+    data: PathLike | pd.DataFrame | None = None,
+) -> ConstraintSet:
+    r"""Read a constraint file.
+
+    Parameters
+    ----------
+    path : path
+    format : {"lines", "table", "matrix", "json", "labels"}, optional
+        `i j 1|-1` lines, a table with a header, an n × n matrix, the JSON of PCCC, dedupe or
+        interactive-clustering, or a partly filled column of labels. By default the content decides.
+    n_rows : int, optional
+        The number of rows in the data. With it, a row out of range is reported with its line.
+    ids : one id for each row of the data, optional
+        For a file that names rows by id.
+    one_based : bool
+        Whether the file counts rows from 1.
+    label_column : str, optional
+        The column that holds labels, in a table with several.
+    unknown : a label or a list of them, optional
+        What means "not labelled" beside an empty cell, such as -1.
+    annotator_column : str, optional
+        The column that says who answered. By default one named annotator, worker, rater or so.
+    data : path or DataFrame, optional
+        The data's table, for dedupe's training file, which holds records in place of rows.
+
+    Returns
+    -------
+    ConstraintSet
+        In the file's order, with rows counted from 0.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from activecc import read_constraints
+    >>> _ = Path("pairs.csv").write_text("left,right,answer\nP1,P3,same\nP1,P2,different\n")
+    >>> constraints = read_constraints("pairs.csv", ids=["P1", "P2", "P3"])
+    >>> [(c.i, c.j, c.must_link) for c in constraints]
+    [(0, 2, True), (0, 1, False)]
+    """
+    naming = _naming(format, n_rows, ids, one_based)
+    if data is not None:
+        data = table_of(data) if isinstance(data, pd.DataFrame) else read_table(data)
+    found = read_file(path, naming, format, label_column, unknown, annotator_column, data)
+    return found.constraints
+
+
+def read_file(
+    path: PathLike,
+    naming: RowNaming,
+    format: str | None = None,
+    label_column: str | None = None,
+    unknown: Any = None,
+    annotator_column: str | None = None,
+    data: Table | None = None,
+) -> ConstraintFile:
+    """`read_constraints`, with the other columns of a table of pairs."""
+    is_json = format == "json" or (format is None and Path(path).suffix.lower() == ".json")
+    if is_json and (found := documents.read_json(path, naming, data)) is not None:
+        return ConstraintFile(found)
+    if _says_no_constraints(Path(path)):
+        return ConstraintFile(ConstraintSet())
+    table = _read_table(path, format, label_column)
+    if not len(table):
+        return ConstraintFile(ConstraintSet())
+    annotator = find_annotators(table, annotator_column)
+    column = labels.find_label_column(table, annotator) if format in (None, "labels") else None
+    if label_column is not None:
+        column = table.find(label_column, "--label-column")
+    elif format == "labels" and column is None:
+        raise InputError(f"{path} has several columns. Name the labels with --label-column.")
+    if column is not None:
+        blanks = list(unknown) if pd.api.types.is_list_like(unknown) else [unknown]
+        annotator = None if annotator is column else annotator
+        return ConstraintFile(labels.read_labels(table, column, naming, blanks, annotator))
+    if format == "matrix" or (format is None and matrix.is_matrix(table)):
+        return ConstraintFile(matrix.read_matrix(table, naming))
+    check_limit(len(table), MAX_CONSTRAINTS, "constraints", "Leave out the implied ones.")
+    return pairs.read_pairs(table, naming, format, annotator)
+
+
+def _says_no_constraints(path: Path) -> bool:
+    is_short = path.is_file() and path.stat().st_size <= len(_NO_CONSTRAINTS) + 1
+    return is_short and path.read_bytes().strip() == _NO_CONSTRAINTS.strip().encode()
+
+
+def _read_table(path: PathLike, format: str | None, label_column: str | None) -> Table:
+    expected = (label_column,) if label_column else ("relation", "label")
+    options = TableOptions(terse=True, expected_names=expected)
+    table = read_table(path, options)
+    names = [column.header.strip() for column in table.columns]
+    if table.header_line and len(names) == 1:
+        is_record = label_column is None and names[0].casefold() not in labels.LABEL_NAMES
+        is_record &= names[0].casefold() in {id_text(cell).casefold() for cell in table.columns[0]}
+    else:
+        # A mistyped first constraint must be reported, not taken for column names.
+        is_counted = names[-3:] == [str(number) for number in range(len(names))][-3:]
+        is_counted &= table.delimiter != " "  # as pandas names columns
+        is_record = len(names) <= 4 and any(map(looks_numeric, names)) and not is_counted
+        is_record &= bool(table.header_line) and format != "matrix" and all(names)
+    if is_record:
+        table = read_table(path, replace(options, header=False))
+    for note in table.notes:
+        warn(f"{path}: {note}")
+    return table
+
+
+def write_constraints(
+    constraints: ConstraintSet,
+    path: PathLike,
+    *,
+    format: str | None = None,
+    n_rows: int | None = None,
+    ids: Iterable[Any] | None = None,
+    one_based: bool = False,
+) -> None:
+    """Write a constraint file, or refuse if the format cannot hold the set.
+
+    Parameters
+    ----------
+    constraints : ConstraintSet
+    path : path
+    format : {"lines", "table", "matrix", "json", "labels"}, optional
+        By default .csv, .tsv, .xlsx, .parquet and .jsonl get a table, .json gets PCCC's JSON,
+        .npy a matrix, and any other name `i j 1|-1` lines.
+    n_rows : int, optional
+        The size of a matrix or of a column of labels. By default the set's, or up to its last row.
+    ids : one id for each row of the data, optional
+        A table or labels then name rows by id. The other formats always hold positions.
+    one_based : bool
+        Whether to count rows from 1.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from activecc import ConstraintSet, write_constraints
+    >>> constraints = ConstraintSet(ml=[(0, 2)], cl=[(0, 1)])
+    >>> write_constraints(constraints, "pairs.csv", ids=["P1", "P2", "P3"])
+    >>> print(Path("pairs.csv").read_text(), end="")
+    id_a,id_b,relation
+    P1,P3,must-link
+    P1,P2,cannot-link
+    """
+    if not isinstance(constraints, ConstraintSet):
+        raise InputError("write_constraints takes the ConstraintSet first, and then the path.")
+    naming = _naming(format, n_rows, ids, one_based)
+    format = format_to_write(path, format)
+    size = naming.n_rows or constraints.n_rows or int(constraints.pairs.max(initial=1)) + 1
+    check_rows(constraints.pairs, size)
+    if format not in ("table", "json") and (constraints.weights != 1).any():
+        raise InputError(
+            f"The format {format!r} of {path} cannot hold this set's weights. "
+            "Write a table, such as a .csv."
+        )
+    if format not in ("table", "json") and any(constraints.annotators):
+        warn(f"{path} cannot hold the annotators' names. A table, such as a .csv, keeps them.")
+    if format == "table":
+        pairs.write_pairs(constraints, path, naming)
+    elif format == "json":
+        pccc.write_json(constraints, path, naming)
+    elif format == "matrix":
+        matrix.write_matrix(constraints, path, size)
+    elif format == "labels":
+        labels.write_labels(constraints, path, naming, size)
+    elif len(constraints):
+        pairs.write_lines(constraints, path, naming)
+    else:
+        with replacing(path) as draft:
+            draft.write_text(_NO_CONSTRAINTS, encoding="utf-8")
+
+
+def format_to_write(path: PathLike, format: str | None) -> str:
+    """The format that a file name asks for, or the given one if it suits the name."""
+    suffix = Path(path).suffix.lower()
+    usual = "table" if suffix in TABLE_SUFFIXES else {".json": "json", ".npy": "matrix"}.get(suffix)
+    suits = format in (None, usual) or (format, usual) == ("labels", "table")
+    if suffix in _TEXT_ONLY and not suits:
+        raise InputError(f"The format {format!r} cannot be written as {suffix}. Use .csv or .txt.")
+    return format or usual or "lines"
+
+
+def _naming(
+    format: str | None, n_rows: int | None, ids: Iterable[Any] | None, one_based: bool
+) -> RowNaming:
+    if format not in (None, *FORMATS):
+        raise InputError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
+    names = None if ids is None else [id_text(name) for name in ids]
+    return RowNaming(n_rows if names is None else len(names), names, bool(one_based))

@@ -1,0 +1,1 @@
+"""The models behind a session. Other packages see them through `protocol`."""

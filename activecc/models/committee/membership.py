@@ -1,0 +1,64 @@
+"""From the experts' vote to each site's calibrated chance of being in each group."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from activecc._arrays import Array
+from activecc.models.committee.context import FitContext
+from activecc.models.committee.linear_algebra import means, normalised
+from activecc.models.committee.state import ModelState
+
+_SHARE_RANGE = 0.01, 0.99  # a vote counts as no surer than this
+_MOST_ODDS = 7  # nor does the calibrated chance, in log odds
+_EVEN_SHARE = 0.2  # of a miss, spread evenly over the other groups beside their own votes
+_EXEMPLARS_PER_GROUP = 10  # at which the chance of a missing group has halved
+_RARER_AT_K = 10  # how much rarer a missing group is once a given number is reached
+_NEVER = 1e-12
+
+
+class CommitteeVote:
+    """Where the committee puts each site, without that site's own answers.
+
+    Attributes
+    ----------
+    trained : the exemplars' distinct sites
+    variance : how little the exemplars say of each site, along the graph
+    voted : each site's group
+    signals : those of the regression that gives the chance that this group is right
+    prior : each site's chance for each group and, in the last column, for none
+    """
+
+    def __init__(self, context: FitContext, state: ModelState) -> None:
+        place, self.trained = pd.factorize(context.geometry.sites(state.exemplars))
+        targets = means(state.beliefs.toarray(), place, len(self.trained))
+        self.committee = context.committee(state.taught)
+        placed = state.placed.astype(np.intp)
+        shares, self.variance = self.committee.vote(self.trained, targets, placed)
+        self.voted = shares.argmax(axis=1)
+        sureness = logit(shares.max(axis=1).clip(*_SHARE_RANGE))
+        self.signals = np.column_stack([np.ones(len(shares)), sureness, self.variance - 0.5])
+        odds = state.membership.log_odds(self.signals).clip(-_MOST_ODDS, _MOST_ODDS)
+        new_group = self._chance_of_new_group(context, shares.shape[1])
+        self.prior = self._prior(shares, expit(odds).astype(np.float32), new_group)
+
+    def _chance_of_new_group(self, context: FitContext, count: int) -> float:
+        """The more exemplars each group has, the less likely it is that one is still missing."""
+        seen = count + len(self.trained) / _EXEMPLARS_PER_GROUP
+        chance = context.constants.new_group * count / seen
+        return chance / _RARER_AT_K if count >= (context.n_clusters or np.inf) else chance
+
+    def _prior(self, shares: Array, is_right: Array, new_group: float) -> Array:
+        """The voted group gets the chance of being right, and the others a flattened vote."""
+        own = np.arange(len(shares)), self.voted
+        others = np.sqrt(shares)
+        others[own] = _NEVER
+        others = normalised(others) + np.float32(_EVEN_SHARE / shares.shape[1])
+        others[own] = _NEVER
+        known = (1 - new_group) * normalised(others)
+        prior = np.column_stack([known, np.full_like(is_right, new_group)])
+        prior *= 1 - is_right[:, None]
+        prior[own] = is_right
+        return np.maximum(prior, _NEVER, out=prior)

@@ -1,0 +1,159 @@
+"""The committee behind the protocols."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.special import expit
+
+from activecc._arrays import Array, Matrix
+from activecc._threads import single_threaded
+from activecc.annotators.votes import Votes
+from activecc.constraints import ConstraintSet
+from activecc.measures.dissimilarity import Dissimilarity, Metric
+from activecc.models.committee.batch_fit import batch_fit
+from activecc.models.committee.candidates import Shortlist
+from activecc.models.committee.clusters import Clusters
+from activecc.models.committee.constants import Constants
+from activecc.models.committee.context import FitContext
+from activecc.models.committee.fit import Fit
+from activecc.models.committee.partition import CommitteePartition
+from activecc.models.committee.propagation import chance_same
+from activecc.models.committee.state import ModelState
+from activecc.models.committee.step import step
+from activecc.models.protocol import ByRow, Candidate, SavedState
+
+# Imported answers that a session asked for are taken in turn, as it took them.
+_SINGLY = 300  # so many one at a time,
+_STRIDE_GROWTH = 60  # and then one more at a time for each so many
+_FEWEST_FOR_BATCH = 10
+_UNRELATED_SHARE = 0.05  # a session seldom pairs two rows that are both new
+_MAIN_PART = 0.8  # a group with this share of its cluster has only strays beside it
+
+
+class CommitteeModel:
+    """A `Model` that `HasGeometry` and `OffersChoices`.
+
+    It works on one thread, since other counts would round in other ways.
+    """
+
+    @single_threaded()
+    def __init__(self, context: FitContext, state: ModelState, votes: Votes) -> None:
+        self._context, self._geometry = context, context.geometry
+        self._fit = Fit(context, state, votes)
+        self._clusters = Clusters(self._fit)
+
+    @classmethod
+    @single_threaded()
+    def start(
+        cls,
+        X: Matrix,
+        *,
+        n_clusters: int | None = None,
+        metric: Metric = "euclidean",
+        error_rate: float | None = None,
+        seed: int = 0,
+        askable: Array | None = None,
+        constants: Constants | None = None,
+    ) -> CommitteeModel:
+        """The model of checked features, before any answer."""
+        constants = constants or Constants()
+        context = FitContext(X, n_clusters, metric, error_rate, seed, askable, constants)
+        return cls(context, context.first_state(), Votes(ConstraintSet()))
+
+    @single_threaded()
+    def updated(self, votes: Votes, *, imported: bool = False) -> CommitteeModel:
+        if votes == self._fit.votes:
+            return self
+        if not imported:
+            return self._at(step(self._fit, votes, self._clusters.site_ids), votes)
+        first = len(self._fit.votes)
+        if not self._has_led_to(votes.constraints[first : first + _SINGLY]):
+            return self._at(batch_fit(self._fit, votes), votes)
+        model, done = self, first
+        while done < len(votes):
+            done += 1 + max(0, done - first - _SINGLY) // _STRIDE_GROWTH
+            model = model.updated(votes[:done])
+        return model
+
+    def _has_led_to(self, new: ConstraintSet) -> bool:
+        """Whether the pairs start from an exemplar, and go on from rows that are known by then."""
+        if len(new) < _FEWEST_FOR_BATCH:
+            return True
+        known = self._fit.inference.exemplars
+        first = np.unique(np.r_[known, new.pairs.ravel()], return_index=True)[1] - len(known)
+        both_new = np.bincount(first[first >= 0] // 2, minlength=len(new)) == 2
+        is_sorted = len(new) > _FEWEST_FOR_BATCH and (np.diff(new.must_link.astype(int)) <= 0).all()
+        return not (both_new[0] or is_sorted) and both_new.mean() < _UNRELATED_SHARE
+
+    def _at(self, state: ModelState, votes: Votes) -> CommitteeModel:
+        return CommitteeModel(self._context, state, votes)
+
+    def candidates(
+        self, count: int, is_usable: ByRow, labels: ByRow | None = None
+    ) -> list[Candidate]:
+        theirs = None if labels is None else labels(self.sample)
+        return Shortlist(self._fit, is_usable(self.sample), theirs).candidates(count)
+
+    def p_same(self, pairs: Array) -> Array:
+        first, second = map(self._fit.beliefs_of, pairs.T)
+        merges = expit(self._fit.merges.odds)
+        across = np.einsum("ij,ij->i", first[:, :-1] @ (merges + merges.T), second[:, :-1])
+        return (chance_same(first, second) + across).clip(0, 1)
+
+    def left_out_odds(self) -> Array:
+        consensus = self._fit.state.consensus
+        return consensus if len(consensus) else self._fit.left_out_odds
+
+    @single_threaded()
+    def partition(self, kept: ConstraintSet) -> CommitteePartition:
+        return CommitteePartition(self._fit, self._clusters, kept)
+
+    def saved(self) -> SavedState:
+        return self._fit.state.to_arrays()
+
+    def restored(self, state: SavedState, votes: Votes) -> CommitteeModel:
+        return self._at(ModelState.from_arrays(state), votes)
+
+    # HasGeometry
+
+    @property
+    def sample(self) -> Array:
+        return self._geometry.rows
+
+    @property
+    def distance(self) -> Dissimilarity:
+        return self._geometry.distance
+
+    def embedded(self, rows: Array) -> Array:
+        return self._geometry.embedded(rows)
+
+    def whitened(self, rows: Array) -> Array:
+        return self._geometry.whiten(self.embedded(rows))
+
+    def similarity(self, rows: Array) -> Array:
+        sites = self._geometry.sites(rows)
+        return self._geometry.kernel[np.ix_(sites, sites)]
+
+    def overlap(self, rows: Array) -> Array:
+        sites, graph = self._geometry.sites(rows), self._context.graph
+        explained = graph.trained_on(self._fit.vote.trained).explained_by(sites)[:, sites]
+        return (explained / (np.diag(explained) + graph.nugget)).clip(0, 1)
+
+    # OffersChoices
+
+    @property
+    def anchors(self) -> Array:
+        return self._fit.inference.exemplars[self._fit.inference.anchors]
+
+    def exemplars(self, is_usable: ByRow) -> list[Array]:
+        shortlist = Shortlist(self._fit, is_usable(self.sample))
+        return [shortlist.exemplars(group) for group in range(len(self.anchors))]
+
+    def lesser_half(self, rows: Array) -> Array:
+        sites = self._geometry.sites(rows)
+        groups = self._fit.placed[sites]
+        is_main = groups == np.bincount(groups).argmax()
+        if is_main.mean() < _MAIN_PART:
+            return ~is_main
+        side = self._fit.splits.margin[sites] > 0
+        return is_main & (side if side.mean() < 0.5 else ~side)

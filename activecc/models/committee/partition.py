@@ -1,0 +1,119 @@
+"""A finished partition: an id and a confidence for each of the data's rows."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from activecc._arrays import Array
+from activecc.constraints import ConstraintSet
+from activecc.models.committee.clusters import Clusters
+from activecc.models.committee.enforce_constraints import enforce_constraints
+from activecc.models.committee.fit import Fit
+from activecc.models.committee.linear_algebra import normalised, softmax
+from activecc.models.predictor import Predictor
+from activecc.models.protocol import ByRow
+
+_KERNEL_VALUES = 100_000_000  # that the predictor may work out, for all of the data together
+# The predictor's landmarks are the exemplars and at least some other sites, or more if time allows.
+_OTHER_LANDMARKS, _MOST_LANDMARKS = 400, 2_000
+_SMOOTHING = 0.01  # the share of a predicted chance that is spread over all clusters
+_FORCED = 0.5  # the confidence in a row that a constraint has moved against the model
+
+
+class CommitteePartition:
+    """The model's clusters, with the answered rows moved as far as the `kept` constraints demand.
+
+    Attributes
+    ----------
+    ids : the clusters' ids, in rising order
+    """
+
+    def __init__(self, fit: Fit, clusters: Clusters, kept: ConstraintSet) -> None:
+        self._fit, self._geometry = fit, fit.context.geometry
+        # Rows outside the working set are as sure as those inside are, for the same chances.
+        self._discount = float(np.mean(clusters.confidence) / clusters.chances.max(axis=1).mean())
+        self._rows = rows = np.union1d(self._geometry.rows, fit.inference.exemplars)
+        chances, confidence = self._chances_and_confidence(clusters)
+
+        labels = likeliest = chances.argmax(axis=1)
+        if len(kept):
+            labels = enforce_constraints(chances, rows, kept.closure_graph, fit.context.n_clusters)
+        confidence[labels != likeliest] = _FORCED
+        opened = np.setdiff1d(np.arange(labels.max() + 1), clusters.ids)
+        ids = np.r_[clusters.ids, opened][labels]
+        self.ids, self._placed = np.unique(ids), np.column_stack([ids, confidence])
+
+        # What the predictor learns from: each site's chances for these ids.
+        inside, shown = np.searchsorted(rows, self._geometry.rows), np.isin(clusters.ids, self.ids)
+        self._targets = np.zeros((len(inside), len(self.ids)), np.float32)
+        self._targets[:, self.ids.searchsorted(clusters.ids[shown])] = clusters.chances[:, shown]
+        moved = np.flatnonzero((labels != likeliest)[inside])
+        self._targets[moved] = self.ids == ids[inside[moved], None]
+
+    def _chances_and_confidence(self, clusters: Clusters) -> tuple[Array, Array]:
+        """Of the working set's rows, and of the answered ones outside it."""
+        rows, inference = self._rows, self._fit.inference
+        chances, confidence = np.zeros((len(rows), clusters.count), np.float32), np.zeros(len(rows))
+        inside = np.searchsorted(rows, self._geometry.rows)
+        chances[inside], confidence[inside] = clusters.chances, clusters.confidence
+        if len(rows) > len(inside):
+            outside = np.flatnonzero(self._geometry.rows[inference.sites] != inference.exemplars)
+            at = np.searchsorted(rows, inference.exemplars[outside])
+            chances[at] = self._of_outsiders(clusters, outside)
+            confidence[at] = chances[at].max(axis=1) * self._discount
+        return chances, confidence
+
+    def _of_outsiders(self, clusters: Clusters, exemplars: Array) -> Array:
+        """The predictor knows more of such a row than its nearest site does."""
+        inference = self._fit.inference
+        predictor = self._regress(clusters.chances, clusters.ids)
+        prior = predictor.apply(self._geometry.X, inference.exemplars[exemplars], np.asarray)
+        by_answers = clusters.summed(softmax(inference.posterior.log_messages[exemplars]))
+        chances = (
+            (prior + _SMOOTHING / clusters.count) * by_answers / np.bincount(clusters.of_group)
+        )
+        fixed = np.isin(
+            exemplars, np.r_[inference.anchors, inference.ends[inference.bound].ravel()]
+        )
+        chances[fixed] = clusters.summed(inference.posterior.beliefs[exemplars[fixed]])
+        return normalised(chances + 1e-30)
+
+    def _regress(self, chances: Array, ids: Array) -> Predictor:
+        fit, geometry = self._fit, self._geometry
+        rest = np.setdiff1d(np.arange(len(chances)), fit.vote.trained)
+        order = np.r_[fit.vote.trained, np.random.default_rng(fit.context.seed).permutation(rest)]
+        fewest = len(fit.vote.trained) + _OTHER_LANDMARKS
+        count = min(max(_KERNEL_VALUES // geometry.X.shape[0], fewest), _MOST_LANDMARKS)
+        white = geometry.white if geometry.is_wide else np.eye(len(geometry.white), dtype="f")
+        maps = white, geometry.is_wide, fit.vote.committee.metric.astype(np.float32)
+        return Predictor.fit(
+            geometry.embedding, maps, geometry.columns, order[:count], chances, ids
+        )
+
+    @cached_property
+    def _own_predictor(self) -> Predictor:
+        return self._regress(normalised(self._targets + 1e-9), self.ids)
+
+    def predictor(self, labels: ByRow | None = None) -> Predictor:
+        if labels is None:
+            return self._own_predictor
+        every = labels(np.arange(self._geometry.X.shape[0]))
+        ids = np.unique(every)
+        return self._regress((every[self._geometry.rows, None] == ids).astype(np.float32), ids)
+
+    def place(self, rows: Array | None = None) -> tuple[Array, Array]:
+        """The id and the confidence of `rows` of the data, or of all its rows."""
+        X = self._geometry.X
+        wanted = np.arange(X.shape[0]) if rows is None else rows
+        at = np.searchsorted(self._rows, wanted).clip(max=len(self._rows) - 1)
+        placed, rest = self._placed[at], self._rows[at] != wanted
+        if rest.any():
+            placed[rest] = self._own_predictor.apply(X, wanted[rest], self._best)
+        return placed[:, 0].astype(np.intp), placed[:, 1].clip(0, 1)
+
+    def _best(self, chances: Array) -> Array:
+        return np.column_stack(
+            [self.ids[chances.argmax(axis=1)], chances.max(axis=1) * self._discount]
+        )

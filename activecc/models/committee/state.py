@@ -1,0 +1,69 @@
+"""What one step of the model hands to the next."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from activecc._arrays import Array
+from activecc.models.committee.calibration import Calibration
+
+_CALIBRATIONS = ("membership", "merge", "no_split")
+_SPARSE_PARTS = ("data", "indices", "indptr")
+
+
+@dataclass(frozen=True)
+class ModelState:
+    """The model's whole state. It is small; all else is worked out from it and the answers.
+
+    Attributes
+    ----------
+    exemplars : the starting groups' medoids, then the answered rows in the order of first mention
+    beliefs : each exemplar's share in each group
+    anchors : for each group, the exemplar that belongs to it by definition
+    placed : each site's group
+    ids : each site's cluster id one step before
+    taught, taught_at : the groups that the metrics were learned from, and the answers by then
+    distrust : the two error rates by which each of the `annotators` is weighed
+    consensus : just after a whole set was fitted, its pairs' mean left-out odds over the starts
+    membership, merge, no_split : the regressions for the chances that a row is of its voted
+        group, that a group is part of another, and that its halves are one
+    """
+
+    exemplars: Array
+    beliefs: sparse.csr_array
+    anchors: Array
+    placed: Array
+    ids: Array
+    taught: Array
+    taught_at: int
+    annotators: Sequence[str | None]
+    distrust: Array
+    consensus: Array
+    membership: Calibration
+    merge: Calibration
+    no_split: Calibration
+
+    def to_arrays(self) -> dict[str, Array]:
+        arrays = {
+            name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)
+        }
+        for name in _CALIBRATIONS:
+            arrays[name] = np.vstack([getattr(self, name).weights, getattr(self, name).precision])
+        rest = json.dumps([self.taught_at, self.annotators]).encode()
+        arrays["rest"] = np.frombuffer(rest, np.uint8)
+        return arrays | {name: getattr(self.beliefs, name) for name in _SPARSE_PARTS}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> ModelState:
+        parts: dict[str, Any] = dict(arrays)
+        shape = len(parts["exemplars"]), len(parts["anchors"])
+        parts["beliefs"] = sparse.csr_array(tuple(map(parts.pop, _SPARSE_PARTS)), shape=shape)
+        parts["taught_at"], parts["annotators"] = json.loads(parts.pop("rest").tobytes())
+        parts |= {n: Calibration(parts[n][0], parts[n][1:]) for n in _CALIBRATIONS}
+        return cls(**parts)

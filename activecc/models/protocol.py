@@ -1,0 +1,126 @@
+"""All that selection, pruning and the session see of a model. Rows are the user's positions.
+
+`Model` is required, and assumes neither a feature matrix nor few groups. For each event a session
+calls `updated`; for a question, `candidates`; and for a result, `left_out_odds` to prune the
+answers and then `partition`. `HasGeometry`, `OffersChoices` and `Predicts` are optional.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+from activecc._arrays import Array
+from activecc.annotators.votes import Votes
+from activecc.constraints import ConstraintSet
+from activecc.measures.dissimilarity import Dissimilarity
+from activecc.models.predictor import Predictor
+
+SavedState = Mapping[str, Array]
+ByRow = Callable[[Array], Array]  # from some rows to a value for each
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A question: one of the rows `subjects` against one of the `partners`, each the best first.
+
+    Attributes
+    ----------
+    informativeness : the chance that the answer changes the groups
+    reach : the pairs of rows that the change would put right
+    rivals : if the model offers choices, the groups that the subject may be of, the likeliest first
+    """
+
+    subjects: Array
+    partners: Array
+    p_same: float
+    informativeness: float
+    reach: float
+    rivals: Array = field(default_factory=lambda: np.empty(0, np.intp))
+
+
+class Partition(Protocol):
+    @property
+    def ids(self) -> Array:
+        """The clusters' ids, in rising order."""
+
+    def place(self, rows: Array | None = None) -> tuple[Array, Array]:
+        """The id and the confidence of some rows, or of all."""
+
+
+class Model(Protocol):
+    """A model at one state of the answers. It never changes: an update gives another."""
+
+    def updated(self, votes: Votes, *, imported: bool = False) -> Model:
+        """With these as all the answers: after one event, or after many `imported` at once."""
+
+    def candidates(
+        self, count: int, is_usable: ByRow, labels: ByRow | None = None
+    ) -> list[Candidate]:
+        """About `count` questions worth scoring, against its own clusters or those of `labels`."""
+
+    def p_same(self, pairs: Array) -> Array:
+        """The chance that each pair belongs together."""
+
+    def left_out_odds(self) -> Array:
+        """For each of the votes' pairs, the log odds of "same" were nothing said of that pair."""
+
+    def partition(self, kept: ConstraintSet) -> Partition:
+        """Clusters that satisfy the `kept` answers."""
+
+    def saved(self) -> SavedState:
+        """What `restored` needs beside the votes, in a few small arrays."""
+
+    def restored(self, state: SavedState, votes: Votes) -> Model:
+        """The model that had this state and these votes."""
+
+
+@runtime_checkable
+class HasGeometry(Protocol):
+    """A model of rows that are points. Coherence, batches and plug-in clusterers use that."""
+
+    @property
+    def sample(self) -> Array:
+        """A bounded number of rows that cover the data, sorted."""
+
+    @property
+    def distance(self) -> Dissimilarity:
+        """The user's metric."""
+
+    def embedded(self, rows: Array) -> Array:
+        """A few Euclidean coordinates that keep the user's metric."""
+
+    def whitened(self, rows: Array) -> Array:
+        """The same, with neighbours differing alike in all directions."""
+
+    def similarity(self, rows: Array) -> Array:
+        """Between each two rows, a kernel along the neighbour graph, with a unit diagonal."""
+
+    def overlap(self, rows: Array) -> Array:
+        """For each two rows, the share of what is unknown of one that the other would tell."""
+
+
+@runtime_checkable
+class OffersChoices(Protocol):
+    """A model with few enough groups to choose among. A cluster is one or more groups."""
+
+    @property
+    def anchors(self) -> Array:
+        """The row that stands for each group."""
+
+    def exemplars(self, is_usable: ByRow) -> list[Array]:
+        """For each group a few rows, those that best stand for it first."""
+
+    def lesser_half(self, rows: Array) -> Array:
+        """Which of a cluster's rows would leave it, if it were two."""
+
+
+@runtime_checkable
+class Predicts(Protocol):
+    """A partition that can place rows which the model has never seen."""
+
+    def predictor(self, labels: ByRow | None = None) -> Predictor:
+        """For its own clusters, or for those of `labels`."""

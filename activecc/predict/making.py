@@ -1,0 +1,150 @@
+"""From labelled rows, and the records behind their features, to a `Model`."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from activecc._arrays import Array, Matrix
+from activecc._progress import progress
+from activecc._text import count
+from activecc.errors import ActiveCCWarning
+from activecc.features.dataset import Dataset
+from activecc.features.encoders import CategoryEncoder, Encoded
+from activecc.features.images import DEFAULT_IMAGE_MODEL
+from activecc.features.options import DataOptions
+from activecc.features.recipe import Recipe
+from activecc.io.tables import Table
+from activecc.measures.dissimilarity import Metric
+from activecc.models.predictor import Predictor
+from activecc.predict.familiarity import DEFAULT_THRESHOLD, Familiarity, pick_examples
+from activecc.predict.inputs import (
+    ImageInput,
+    Input,
+    MatrixInput,
+    TableInput,
+    column_names,
+    matrix_blocks,
+)
+from activecc.predict.memory import Memory, random_axes
+from activecc.predict.model import Model
+from activecc.predict.placer import Placer
+from activecc.predict.sharpness import fit_sharpness
+from activecc.predict.space import Space, detail, even_weights, keeps_columns, say_of_category
+
+# A labelled row this near to refusal is remembered too, as another machine may round otherwise.
+_ROUNDING = 0.01
+# TF-IDF features count less than the hashed terms: one known word gives any text their full length.
+_SAY_OF_TOPICS = 0.5
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A session's features and its result. `answered` are the rows that someone has judged."""
+
+    X: Matrix
+    labels: Array
+    confidence: Array
+    answered: Array
+    names: dict[int, str]
+
+
+def make_model(
+    labelled: Labelled, predictor: Predictor, dataset: Dataset | None, given: Any
+) -> Model:
+    """`dataset` is None where the session was `given` its features."""
+    X, labels = labelled.X, labelled.labels
+    chosen = pick_examples(labels)
+    points = np.vstack([detail(rows, predictor) for rows in _rows(X, dataset, chosen)])
+    space = Space.fit(points, _weights(points, labels[chosen], X, dataset, predictor.metric))
+    sizes = dict(zip(*np.unique(labels, return_counts=True), strict=True))
+    familiarity = Familiarity.fit(space(points), labels[chosen], sizes)
+    placer = Placer(predictor, fit_sharpness(predictor), space, familiarity)
+    placer = replace(placer, memory=_remember(placer, labelled, dataset, chosen))
+    options = DataOptions() if dataset is None else dataset.options
+    return Model(_input(X.shape[1], dataset, given), placer, dict(labelled.names), options)
+
+
+def _input(width: int, dataset: Dataset | None, given: Any) -> Input:
+    if dataset is None:
+        return MatrixInput(width, column_names(given))
+    if dataset.features is not None:
+        return TableInput(dataset.features.recipe)
+    if dataset.source.images:
+        return ImageInput(dataset.options.image_model or DEFAULT_IMAGE_MODEL, width)
+    return MatrixInput(width, dataset.content_names() if dataset.table.has_header else [])
+
+
+def _with_remainders(dataset: Dataset | None) -> Recipe | None:
+    """The part of the recipe that tells more of a row than its features do."""
+    if dataset is None or dataset.features is None:
+        return None
+    recipe = dataset.features.recipe
+    encoders = {name: one for name, one in recipe.encoders.items() if one.remainder_width}
+    return replace(recipe, encoders=encoders) if encoders else None
+
+
+def _rows(X: Matrix, dataset: Dataset | None, chosen: Array | None = None) -> Iterator[Encoded]:
+    """The labelled rows, or the `chosen` ones, as a model would see them."""
+    recipe, X = _with_remainders(dataset), X if chosen is None else X[chosen]
+    if dataset is None or recipe is None:
+        yield from matrix_blocks(X)
+        return
+    table, start = dataset.table, 0
+    if chosen is not None:
+        is_chosen = np.isin(np.arange(len(table)), chosen).tolist()
+        columns = (column for column in table.columns if column.name in recipe.encoders)
+        cells = {column.name: list(compress(column, is_chosen)) for column in columns}
+        table = Table.from_columns(table.origin, dict(cells))
+    for parts in recipe.stream(table, dataset.options):
+        remainder = np.hstack([part.remainder for part in parts if part.remainder is not None])
+        yield Encoded(X[start : (start := start + len(remainder))], remainder)
+
+
+def _weights(
+    points: Array, labels: Array, X: Matrix, dataset: Dataset | None, metric: Metric
+) -> Array:
+    weights, recipe = np.ones(points.shape[1]), _with_remainders(dataset)
+    if not keeps_columns(metric, X.shape[1]) or sparse.issparse(X):
+        return weights
+    if dataset is None or dataset.features is None or recipe is None:
+        is_unscaled = dataset is None or dataset.options.scale == "none"
+        return even_weights(points, labels) if is_unscaled and metric != "cosine" else weights
+    at = X.shape[1]
+    for name, encoder in recipe.encoders.items():
+        span = dataset.features.spans[name]
+        if isinstance(encoder, CategoryEncoder):
+            weights[span] = weights[at] = say_of_category(points[:, span], labels)
+        else:
+            weights[span] = _SAY_OF_TOPICS
+        at += encoder.remainder_width
+    return weights
+
+
+def _remember(placer: Placer, labelled: Labelled, dataset: Dataset | None, chosen: Array) -> Memory:
+    """The examples, and the rows that the model would misplace or refuse."""
+    labels, axes = labelled.labels, random_axes(len(placer.space.centre))
+    marks, is_needed = np.empty((len(labels), axes.shape[1])), np.empty(len(labels), bool)
+    block = slice(0, 0)
+    with progress("Making the model", len(labels)) as reached:
+        for rows in _rows(labelled.X, dataset):
+            found, block = placer(rows), slice(block.stop, block.stop + rows.features.shape[0])
+            is_needed[block] = found.labels != labels[block]
+            is_needed[block] |= found.familiarity < DEFAULT_THRESHOLD + _ROUNDING
+            marks[block] = placer.points(rows) @ axes
+            reached(block.stop)
+    is_needed[chosen] = is_needed[labelled.answered] = True
+    memory = Memory.fit(axes, marks, labels.astype(np.int32), labelled.confidence, is_needed)
+    if twins := len(memory.mistaken(marks, labels)):
+        message = (
+            f"The model cannot tell {count(twins, 'row')} from equal ones in another cluster, "
+            "and places them with those."
+        )
+        warnings.warn(message, ActiveCCWarning, stacklevel=4)
+    return memory

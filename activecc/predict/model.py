@@ -1,0 +1,191 @@
+"""`Model` and `load_model`: placing new rows without the session or its data."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from activecc._arrays import Array
+from activecc._files import PathLike
+from activecc._text import count, shorten
+from activecc.errors import InputError, MissingFileError
+from activecc.features.bundled import BUNDLED
+from activecc.features.dataset import Source
+from activecc.features.options import DataOptions
+from activecc.io.journal_file import is_journal
+from activecc.predict.archive import read_archive, refusing_damage, write_archive
+from activecc.predict.familiarity import DEFAULT_THRESHOLD
+from activecc.predict.inputs import Input, restore_input
+from activecc.predict.placer import Placed, Placer
+from activecc.predict.pretrained import vetted
+
+NONE_OF_THESE = -1
+
+_LASTING_OPTIONS = ("header", "day_first", "year_first", "keep_totals")
+
+
+class Model:
+    """The features, clusters and names of a session, from `session.model()` or `load_model`.
+
+    New rows come in the form that the session's data had: a DataFrame, texts or a path after
+    `open_session` or `activecc label`, and a matrix of numbers after `Session(X)`.
+
+    Attributes
+    ----------
+    clusters : list of int
+        The clusters' ids, which are the session's.
+    names : dict
+        The clusters that have a name, by id.
+    columns : list of str
+        The columns that new rows need, if they have names.
+    threshold : float
+        A row whose familiarity is below this gets −1, "none of these". 0 places every row. It may
+        be changed, and is saved.
+
+    Examples
+    --------
+    >>> from activecc import LabelOracle, Session, load_dataset
+    >>> X, y = load_dataset("iris")
+    >>> session = Session(X, random_state=0).run(LabelOracle(y), budget=20)
+    >>> session.name_cluster(session.labels()[0], "setosa")
+    >>> placed = session.model().place([[5.0, 3.4, 1.5, 0.2], [50, 30, 10, 2]])
+    >>> placed["cluster_name"][0], int(placed["cluster"][1])
+    ('setosa', -1)
+    """
+
+    def __init__(
+        self,
+        input: Input,
+        placer: Placer,
+        names: dict[int, str],
+        options: DataOptions,
+        threshold: float = DEFAULT_THRESHOLD,
+    ) -> None:
+        self._input, self._placer = input, placer
+        # Another file may be saved in another way, but its columns mean the same.
+        self._options = DataOptions(**{name: getattr(options, name) for name in _LASTING_OPTIONS})
+        self.clusters = sorted(np.asarray(placer.predictor.ids).tolist())
+        self.names, self.columns = names, list(input.columns)
+        self.threshold = check_threshold(threshold)
+
+    def predict(self, rows: Any, threshold: float | None = None) -> Array:
+        """Each row's cluster id, or −1 for a row unlike any known group."""
+        return self.place_rows(_checked(rows), threshold).labels.astype(np.intp)
+
+    def place(self, rows: Any, threshold: float | None = None) -> pd.DataFrame:
+        """Each row's `cluster`, `cluster_name`, `confidence` and `familiarity`, on its own index.
+
+        Familiarity is the chance that the row is of any known group, and confidence that it is of
+        the likeliest one. So a refused row has a low confidence.
+        """
+        labels, confidence, familiarity = self.place_rows(_checked(rows), threshold)
+        columns = {
+            "cluster": labels.astype(np.intp),
+            "cluster_name": [self.names.get(label, "") for label in labels.tolist()],
+            "confidence": confidence.astype(float),
+            "familiarity": familiarity.astype(float),
+        }
+        has_index = isinstance(rows, pd.DataFrame | pd.Series)
+        return pd.DataFrame(columns, rows.index if has_index else None)
+
+    def open_file(self, name: str, given: DataOptions) -> tuple[Source, DataOptions]:
+        """Internal: a file of new rows, and how it was read, for `place_rows`."""
+        options = self._reading(given)
+        return self._input.open(name, options), options
+
+    def _reading(self, given: DataOptions) -> DataOptions:
+        """How to read a file of new rows. Named columns show the reader where its header is."""
+        return replace(given.over(self._options), text=tuple(self.columns))
+
+    def place_rows(
+        self,
+        rows: Any,
+        threshold: float | None,
+        options: DataOptions | None = None,
+        reached: Callable[[float], None] = lambda _: None,
+    ) -> Placed:
+        """Internal: `place` as arrays, which tells how many rows it has `reached`."""
+        threshold = check_threshold(self.threshold if threshold is None else threshold)
+        parts = [Placed(np.empty(0, np.int32), np.empty(0, np.float32), np.empty(0, np.float32))]
+        done, options = 0, options or self._reading(DataOptions())
+        for block in () if _is_empty(rows) else self._input.stream(rows, options):
+            parts.append(self._placer(block))
+            reached(done := done + len(parts[-1].labels))
+        placed = Placed(*map(np.concatenate, zip(*parts, strict=True)))
+        placed.labels[placed.familiarity < threshold] = NONE_OF_THESE
+        return placed
+
+    def save(self, path: PathLike) -> None:
+        """Write one file, whole or not at all. Share it only with those who may see the data."""
+        path = Path(path).expanduser()
+        if is_journal(path):
+            raise InputError(f"{path} is a journal, and would be overwritten. Name another file.")
+        state = {
+            "names": [[int(cluster), str(name)] for cluster, name in self.names.items()],
+            "threshold": check_threshold(self.threshold),
+            "options": self._options.to_json(),
+            "input": {"kind": self._input.kind} | self._input.state(),
+        }
+        write_archive(path, state | self._placer.state())
+
+    def __repr__(self) -> str:
+        return f"<Model: {count(len(self.clusters), 'cluster')}, threshold {self.threshold}>"
+
+
+def load_model(
+    path: PathLike, *, text_model: PathLike | None = None, image_model: PathLike | None = None
+) -> Model:
+    """Read a file from `Model.save` or `activecc export --model`. No code in it is run.
+
+    Parameters
+    ----------
+    text_model, image_model : name or folder, optional
+        The pretrained model that the features were made with. It must be named here if it is a
+        folder, or is not downloaded yet: the file alone is not trusted with either.
+
+    Examples
+    --------
+    >>> from activecc import LabelOracle, Session, load_dataset, load_model
+    >>> X, y = load_dataset("iris")
+    >>> session = Session(X, random_state=0).run(LabelOracle(y), budget=20)
+    >>> session.model().save("iris.model")
+    >>> bool((load_model("iris.model").predict(X) == session.labels()).all())
+    True
+    """
+    path = Path(path).expanduser()
+    state = read_archive(path)
+    with refusing_damage(path):
+        stored, placer = restore_input(state["input"]), Placer.restore(state)
+        names = {int(cluster): str(name) for cluster, name in state["names"]}
+        options, threshold = DataOptions.from_json(state["options"]), state["threshold"]
+    return Model(vetted(stored, text_model, image_model, path), placer, names, options, threshold)
+
+
+def check_threshold(threshold: object) -> float:
+    if isinstance(threshold, bool) or not (
+        isinstance(threshold, Real) and 0 <= float(threshold) <= 1
+    ):
+        raise InputError(f"The threshold must be a number from 0 to 1, not {threshold!r}.")
+    return float(threshold)
+
+
+def _checked(rows: Any) -> Any:
+    """A string is a path, but is easily meant as a text. `Path.exists` fails on a long one."""
+    is_path = isinstance(rows, str) and rows.lower() not in BUNDLED
+    if is_path and not os.path.exists(os.path.expanduser(rows)):  # noqa: PTH110, PTH111
+        raise MissingFileError(
+            f"The file {shorten(rows, 200)!r} does not exist. If it is a text, put it in a list."
+        )
+    return rows
+
+
+def _is_empty(rows: Any) -> bool:
+    is_sized = isinstance(rows, list | tuple | np.ndarray | pd.Series | pd.DataFrame)
+    return is_sized and getattr(rows, "ndim", 1) > 0 and len(rows) == 0

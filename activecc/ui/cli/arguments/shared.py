@@ -1,0 +1,217 @@
+"""Arguments and options that several commands share."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+FORMATS = ("lines", "table", "matrix", "json", "labels")
+SCALES = ("range", "standard", "none")
+
+_COLUMNS = "Columns"
+_FILE = "Reading the data file"
+_CONSTRAINTS = "Reading constraint files"
+
+
+def option(*names: str, help: str, panel: str | None = None, **more: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel=panel, **more)
+
+
+def choice(name: str, choices: Collection[str], help: str, panel: str | None = None) -> Any:
+    def check(value: str | None) -> str | None:
+        if value is not None and value.lower() not in choices:
+            raise typer.BadParameter(f"choose from {' | '.join(choices)}")
+        return value and value.lower()
+
+    listed = f"{help} One of: {' | '.join(choices)}"
+    return option(name, help=listed, panel=panel, callback=check, metavar="NAME")
+
+
+def _column(name: str, help: str) -> Any:
+    return option(name, help=help, panel=_COLUMNS, metavar="COLUMN")
+
+
+Data = Annotated[
+    str,
+    typer.Argument(
+        metavar="DATA",
+        help="A table, a text file, a folder of images, or a bundled set such as iris.",
+        show_default=False,
+    ),
+]
+JournalFile = Annotated[
+    Path, typer.Argument(metavar="JOURNAL", help="A journal that `activecc label` wrote.")
+]
+Clusters = Annotated[
+    int | None,
+    option("-k", "--clusters", min=1, metavar="K", help="The number of clusters, if you know it."),
+]
+Seed = Annotated[int, option("--seed", min=0, metavar="N", help="Same seed, same result.")]
+Json = Annotated[bool, option("--json", help="Print the result as one JSON object.")]
+Out = Annotated[
+    Path | None,
+    option("--out", "-o", metavar="FILE", help="Write your table with cluster and confidence."),
+]
+SameFormat = Annotated[
+    bool,
+    option("--same-format", help="Write your own file, as it is, with the new columns added."),
+]
+Clusterer = Annotated[
+    str | None,
+    option(
+        "--clusterer",
+        metavar="NAME",
+        help="committee (the default), copkmeans, pckmeans, mkmeans or mpckmeans.",
+    ),
+]
+Strategy = Annotated[
+    str | None,
+    option("--strategy", metavar="NAME", help="How questions are chosen: default, random, npu…"),
+]
+Metric = Annotated[
+    str | None,
+    option(
+        "--metric",
+        metavar="NAME",
+        help="euclidean (the default), cosine, manhattan… With precomputed, DATA holds distances.",
+    ),
+]
+ErrorRate = Annotated[
+    float | None,
+    option(
+        "--error-rate",
+        metavar="P",
+        help="The share of answers that are wrong. By default it is estimated.",
+    ),
+]
+Constraints = Annotated[
+    Path | None, option("--constraints", "-c", metavar="FILE", help="What is known already.")
+]
+MovedData = Annotated[
+    str | None, option("--data", metavar="DATA", help="The labelled data, if it has moved.")
+]
+AcceptChanges = Annotated[
+    bool, option("--accept-changes", help="Keep the answers on rows that were edited since.")
+]
+Names = list[str] | None
+
+
+@dataclass(frozen=True)
+class LoopFlags:
+    """A session's settings. None takes the journal's, or else the default."""
+
+    n_clusters: Clusters = None
+    clusterer: Clusterer = None
+    strategy: Strategy = None
+    metric: Metric = None
+    error_rate: ErrorRate = None
+    seed: Annotated[
+        int | None, option("--seed", min=0, metavar="N", help="Same seed, same result.")
+    ] = None
+
+    def for_session(self, seed: int | None) -> dict[str, Any]:
+        """`Session`'s arguments, with `seed` if none was given."""
+        return {
+            "n_clusters": self.n_clusters,
+            "clusterer": self.clusterer,
+            "strategy": self.strategy or "default",
+            "metric": self.metric or "euclidean",
+            "error_rate": self.error_rate,
+            "random_state": seed if self.seed is None else self.seed,
+        }
+
+
+@dataclass(frozen=True)
+class FileFlags:
+    """What settles an ambiguous file."""
+
+    delimiter: Annotated[
+        str | None, option("--delimiter", metavar="SIGN", help="What parts fields.", panel=_FILE)
+    ] = None
+    decimal: Annotated[str | None, choice("--decimal", ".,", "The decimal mark.", _FILE)] = None
+    day_first: Annotated[
+        bool | None, option("--day-first/--month-first", help="How to read 1/2/2024.", panel=_FILE)
+    ] = None
+    year_first: Annotated[
+        bool | None, option("--year-first", help="24/01/13 is in 2024.", panel=_FILE)
+    ] = None
+    encoding: Annotated[
+        str | None, option("--encoding", metavar="NAME", help="Such as cp1251.", panel=_FILE)
+    ] = None
+    header: Annotated[
+        bool | None, option("--header/--no-header", help="Are columns named?", panel=_FILE)
+    ] = None
+    sheet: Annotated[
+        str | None, option("--sheet", metavar="NAME", help="A workbook's sheet.", panel=_FILE)
+    ] = None
+    keep_totals: Annotated[
+        bool | None, option("--keep-totals", help="Take rows of sums for records.", panel=_FILE)
+    ] = None
+
+
+@dataclass(frozen=True)
+class ColumnFlags:
+    """What to make of the data's columns."""
+
+    truth: Annotated[str | None, _column("--truth", "The true classes. Never a feature.")] = None
+    id_column: Annotated[str | None, _column("--id-column", "Names each row.")] = None
+    ignore: Annotated[Names, _column("--ignore", "Leave it out. May be repeated.")] = None
+    number: Annotated[Names, _column("--number", "Read it as numbers.")] = None
+    category: Annotated[Names, _column("--category", "Read it as categories.")] = None
+    date: Annotated[Names, _column("--date", "Read it as dates.")] = None
+    text: Annotated[Names, _column("--text", "Read it as text.")] = None
+    scale: Annotated[str | None, choice("--scale", SCALES, "For numbers.", _COLUMNS)] = None
+    text_model: Annotated[
+        str | None,
+        option(
+            "--text-model",
+            metavar="MODEL",
+            help="A sentence-embedding model's name or folder, in place of TF-IDF.",
+            panel=_COLUMNS,
+        ),
+    ] = None
+    image_model: Annotated[
+        str | None,
+        option(
+            "--image-model",
+            metavar="MODEL",
+            help="A vision model's name or folder.",
+            panel=_COLUMNS,
+        ),
+    ] = None
+
+
+@dataclass(frozen=True)
+class ConstraintFlags:
+    """How to read a constraint file."""
+
+    format: Annotated[
+        str | None, choice("--format", FORMATS, "By default the content decides.", _CONSTRAINTS)
+    ] = None
+    one_based: Annotated[
+        bool, option("--one-based", help="The file counts rows from 1.", panel=_CONSTRAINTS)
+    ] = False
+    label_column: Annotated[
+        str | None,
+        option(
+            "--label-column",
+            metavar="COLUMN",
+            help="A partly filled column of labels, in the constraint file or else in DATA.",
+            panel=_CONSTRAINTS,
+        ),
+    ] = None
+    annotator_column: Annotated[
+        str | None,
+        option(
+            "--annotator-column",
+            metavar="COLUMN",
+            help="Who answered. By default annotator, worker or rater.",
+            panel=_CONSTRAINTS,
+        ),
+    ] = None
+    unknown: Annotated[
+        Names,
+        option("--unknown", metavar="LABEL", help="Means not labelled.", panel=_CONSTRAINTS),
+    ] = None

@@ -1,0 +1,90 @@
+"""`activecc benchmark`: the speed and quality figures that the docs state."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from activecc._progress import progress
+from activecc.errors import InputError
+from activecc.experiments import quality as studies
+from activecc.experiments.benchmark_data import Datasets, read_labelled
+from activecc.experiments.cleaning import planted_mistakes
+from activecc.experiments.speed.benchmark import N_MEASUREMENTS, measure
+from activecc.plots import check_figure_path, plot_beside_peers, save_figure
+from activecc.ui.cli.arguments.experiments import (
+    HarmArguments,
+    PruningArguments,
+    QualityArguments,
+    SpeedArguments,
+)
+from activecc.ui.cli.console import print_json, print_note
+from activecc.ui.cli.frames import formatted, json_rows, print_frame
+
+
+def speed(args: SpeedArguments) -> None:
+    measurements = []
+    with progress("Measuring", N_MEASUREMENTS) as reached:
+        for measurement in measure(args.size, args.peer_table, args.many_classes):
+            measurements.append(measurement)
+            reached(len(measurements))
+    table = pd.DataFrame(measurements).assign(ratio=lambda t: t["ours"] / t["reference"])
+    if args.as_json:
+        print_json({"figures": json_rows(table)})
+        return
+    numbers = ["ours", "reference", "ratio"]
+    print_frame("Speed", table.assign(**formatted(table[numbers], ".3g")))
+    if not table["what"].str.contains("peer").any():
+        print_note("To time the peer too, install active-semi-supervised-clustering.")
+
+
+def quality(args: QualityArguments) -> None:
+    if unknown := set(args.condition or []) - set(studies.CONDITIONS):
+        known = ", ".join(studies.CONDITIONS)
+        raise InputError(f"There is no condition {min(unknown)!r}. Choose from: {known}.")
+    conditions, budgets = (
+        args.condition or list(studies.CONDITIONS),
+        args.budget or [25, 50, 100, 200],
+    )
+    if args.plot:
+        check_figure_path(args.plot)
+    runs = studies.study(_datasets(args.data), conditions, budgets, args.seeds, args.jobs)
+    if args.as_json:
+        print_json({"runs": json_rows(runs)})
+    else:
+        _print_quality(runs, conditions, budgets)
+    if args.plot:
+        save_figure(plot_beside_peers(studies.beside_peers(runs)), args.plot)
+
+
+def _print_quality(runs: pd.DataFrame, conditions: list[str], budgets: list[int]) -> None:
+    curves = runs.pivot_table("ari", "condition", "answers", sort=False)
+    print_frame("Mean ARI by answers", formatted(curves, ".3f").reset_index())
+    last = runs[runs["answers"] == max(budgets)]
+    by_condition, ends = (part.groupby("condition", sort=False) for part in (runs, last))
+    estimates = {
+        "right near 0.9": by_condition["right_near_0.9"].sum() / by_condition["near_0.9"].sum(),
+        "advised to stop": ends["stop_at"].count() / ends.size(),
+        "at answer": ends["stop_at"].median(),
+        "ARI lost": (last["ari"] - last["stop_ari"]).groupby(last["condition"]).mean(),
+        "at worst": (last["ari"] - last["stop_ari"]).groupby(last["condition"]).max(),
+        "answers a row": max(budgets) / ends["rows_placed"].mean(),
+        "classes found": ends["classes_found"].mean(),
+    }
+    table = pd.DataFrame(estimates).loc[conditions].rename_axis("condition")
+    print_frame("Confidence, advice and cost", formatted(table, ".3g").reset_index())
+
+
+def harm(args: HarmArguments) -> None:
+    table = studies.harm(_datasets(args.data), args.sets, args.jobs)
+    title = "Share of sets that cost over one Rand point"
+    print_frame(title, formatted(table, ".0%").reset_index())
+
+
+def pruning(args: PruningArguments) -> None:
+    table = planted_mistakes(_datasets(args.data), args.seeds, args.jobs)
+    table.loc["(mean)"] = table.mean()
+    print_frame("Planted mistakes", formatted(table, ".3f").reset_index())
+
+
+def _datasets(sources: list[str]) -> Datasets:
+    return {Path(source).stem: read_labelled(source) for source in sources}

@@ -1,0 +1,70 @@
+"""`activecc cluster`: cluster under constraints that exist already."""
+
+import numpy as np
+
+from activecc._arrays import Array, Matrix
+from activecc._progress import progress
+from activecc._text import count
+from activecc.cluster.committee import CommitteeClustering
+from activecc.cluster.registry import clusterer_class, make_clusterer
+from activecc.constraints import ConstraintSet
+from activecc.errors import ConflictError, InfeasibleError
+from activecc.measures import informativeness
+from activecc.models.embedding import euclidean_rows
+from activecc.pruning import prune
+from activecc.ui.cli.arguments.cleaning import ClusterArguments
+from activecc.ui.cli.console import print_note
+from activecc.ui.cli.inputs import data_options, guard_outputs, load_with_constraints
+from activecc.ui.cli.summary import print_summary, summarise_clusters, wrote
+from activecc.ui.controller.results import check_result, write_placed
+
+
+def cluster(args: ClusterArguments) -> None:
+    name, fit = args.clusterer or "committee", args.fit
+    guard_outputs(args.data, [args.out], args.constraints)
+    is_committee = clusterer_class(name) is CommitteeClustering
+    options = data_options(args.columns, args.file, metric=fit.metric)
+    dataset, (given,) = load_with_constraints(args.data, options, [args.constraints], args.reading)
+    if args.out is not None:
+        check_result(args.out, dataset.source, args.same_format)
+
+    X = dataset.X
+    with progress("Clustering", 1):
+        used = prune(X, given, **fit.settings()).kept if args.prune_first else given
+        committee = CommitteeClustering(**fit.settings()).fit(X, constraints=used)
+        labels, confidence = committee.labels_, committee.confidence_
+        if not is_committee:
+            if fit.n_clusters is None:
+                print_note(f"No -k: {name} gets the committee's {committee.n_clusters_}.")
+            points = euclidean_rows(X, committee.metric, fit.seed)
+            labels = _fit(name, points, used, fit.n_clusters or committee.n_clusters_, fit.seed)
+            confidence = _confidence_in(labels, committee)
+
+    if args.out is not None:
+        write_placed(args.out, dataset.source, labels, confidence, {}, args.same_format)
+    violated = round(informativeness(X, given, labels) * len(given))
+    result = summarise_clusters(labels, confidence, {}, dataset.truth)
+    result |= {"constraints": len(given), "pruned": len(given) - len(used), "violated": violated}
+    met = f"The clusters meet {len(given) - violated:,} of {count(len(given), 'constraint')}."
+    met += f" {result['pruned']:,} were pruned first." if args.prune_first else ""
+    met += " `activecc audit` shows the suspect ones." if violated else ""
+    written = wrote("the clusters", args.out) or "--out FILE writes the clusters."
+    print_summary(result, args.as_json, met, written)
+
+
+def _fit(name: str, X: Matrix, constraints: ConstraintSet, k: int, seed: int) -> Array:
+    try:
+        return make_clusterer(name, k, seed).fit(X, constraints=constraints).labels_
+    except (ConflictError, InfeasibleError) as error:
+        raise type(error)(
+            f"{error} --prune drops constraints until the rest can be met."
+        ) from error
+
+
+def _confidence_in(labels: Array, committee: CommitteeClustering) -> Array:
+    """The committee's belief that a row is of the group that most of its cluster is of."""
+    shared = np.zeros((labels.max() + 1, committee.labels_.max() + 1))
+    np.add.at(shared, (labels, committee.labels_), 1)
+    agrees = shared.argmax(axis=1)[labels] == committee.labels_
+    rival = (1 - committee.confidence_) / max(1, committee.n_clusters_ - 1)
+    return np.where(agrees, committee.confidence_, rival)

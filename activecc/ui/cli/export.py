@@ -1,0 +1,88 @@
+"""`activecc export`: a journal's clusters, constraints, report and model."""
+
+from pathlib import Path
+
+from activecc._text import count
+from activecc.describe.descriptions import Describer
+from activecc.describe.report.document import write_report
+from activecc.errors import ActiveCCError, InputError
+from activecc.io.constraint_files import write_constraints
+from activecc.io.constraint_files.files import format_to_write
+from activecc.predict.archive import is_model
+from activecc.session.event_log import EventLog
+from activecc.session.journal import Journal
+from activecc.session.journal.source import locate_data
+from activecc.ui.cli import journals
+from activecc.ui.cli.arguments.labelling import ExportArguments
+from activecc.ui.cli.console import print_json
+from activecc.ui.cli.inputs import guard_outputs
+from activecc.ui.cli.summary import print_summary, say, session_line, summarise_session, wrote
+from activecc.ui.controller.results import check_result, write_clusters
+
+_HINT = "Name what to write: --out FILE, --constraints FILE, --report FILE.html or --model FILE."
+
+
+def export(args: ExportArguments) -> None:
+    if is_model(args.journal):
+        raise InputError(
+            f"{args.journal} is a saved model, for `activecc assign`. Name the journal."
+        )
+    if args.same_format and args.out is None:
+        raise InputError("--same-format is about your table. Name its file with --out.")
+    if args.page is not None and args.page.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The report is a web page. End its name in .html, unlike {args.page}.")
+    stored = Journal.read(args.journal)
+    chosen = args.constraints and format_to_write(args.constraints, args.format)
+    if (
+        args.constraints
+        and not (args.out or args.page or args.model or args.kept or args.data)
+        and _holds_all(stored, chosen)
+    ):
+        _export_answers(stored, args.constraints, args.format, args.as_json)
+        return
+    data = locate_data(stored, args.data)
+    guard_outputs(data, [args.constraints, args.page, args.model], args.journal, table=args.out)
+    work = journals.reopen(stored, data, accept_changes=args.accept_changes)
+    dataset, session = work.dataset, work.session
+    if args.out is not None:
+        check_result(args.out, dataset.source, args.same_format)
+    if args.constraints is not None:
+        answers = session.pruned.kept if args.kept else session.constraints
+        write_constraints(
+            answers, args.constraints, format=args.format, n_rows=len(dataset), ids=dataset.ids
+        )
+    if args.out is not None:
+        write_clusters(args.out, dataset.source, session, args.same_format)
+    if args.page is not None:
+        write_report(args.page, session, Describer(dataset, not dataset.options.distances))
+    if args.model is not None:
+        session.model().save(args.model)
+    result = summarise_session(session, dataset.truth)
+    written = {
+        "clusters": args.out,
+        "constraints": args.constraints,
+        "report": args.page,
+        "model": args.model,
+    }
+    files = [wrote(f"the {what}", path) for what, path in written.items() if path]
+    print_summary(result, args.as_json, session_line(result), *(files or [_HINT]))
+
+
+def _holds_all(journal: Journal, format: object) -> bool:
+    """Whether the journal alone will do, so that answers can be saved when the data is gone."""
+    return format == "table" or not journal.has_ids
+
+
+def _export_answers(journal: Journal, path: Path, format: str | None, as_json: bool) -> None:
+    try:
+        data = locate_data(journal, None)
+    except ActiveCCError:
+        data = str(journal.path)
+    guard_outputs(data, [path], journal.path)
+    ids = journal.detach()
+    answers = EventLog(journal.events).standing.votes.constraints
+    write_constraints(answers, path, format=format, n_rows=journal.n_rows, ids=ids or None)
+    if as_json:
+        print_json({"constraints": len(answers)})
+    else:
+        say(wrote(count(len(answers), "constraint"), path))

@@ -1,0 +1,121 @@
+"""Loading a command's data and constraints, and saying what was made of them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from activecc._files import check_outputs, is_same_file
+from activecc._text import count, listing
+from activecc.constraints import ConstraintSet
+from activecc.errors import InputError, MissingFileError
+from activecc.features.dataset import Dataset, Source, is_bundled, open_source
+from activecc.features.options import DataOptions
+from activecc.io.constraint_files.files import read_file
+from activecc.io.constraint_files.labels import read_labels
+from activecc.io.constraint_files.rows import RowNaming
+from activecc.io.constraint_files.source import ConstraintFile
+from activecc.io.journal_file import is_journal
+from activecc.io.tables import check_table_path
+from activecc.ui.cli.arguments.shared import ColumnFlags, ConstraintFlags, FileFlags
+from activecc.ui.cli.console import print_note, print_warning
+
+_MOST_NOTES = 5
+
+
+def guard_outputs(
+    data: str, outputs: Iterable[Path | None], *inputs: Path | None, table: Path | None = None
+) -> None:
+    """Refuse, before any work, an output that would replace an input or a journal.
+
+    `table` is one more output, whose name must also be that of a table.
+    """
+    paths = [path for path in (*outputs, table) if path is not None]
+    check_outputs(paths, [None if is_bundled(data) else Path(data).expanduser(), *inputs])
+    for path in paths:
+        if is_journal(path):
+            raise InputError(f"{path} is a journal, and would be overwritten. Name another file.")
+    if table is not None:
+        check_table_path(table)
+
+
+def data_options(*flags: ColumnFlags | FileFlags, metric: str | None = None) -> DataOptions:
+    given = {name: value for group in flags for name, value in asdict(group).items()}
+    return DataOptions.from_json(given).for_metric(metric)
+
+
+def load_source(data: str, options: DataOptions) -> Source:
+    source = open_source(data, options)
+    print_notes(source)
+    return source
+
+
+def print_notes(source: Source) -> None:
+    notes = source.table.notes
+    for note in notes[:_MOST_NOTES]:
+        print_note(f"{source.name}: {note}")
+    if len(notes) > _MOST_NOTES:
+        print_note(f"{source.name}: and {len(notes) - _MOST_NOTES:,} more lines like these.")
+
+
+def load_data(data: str, options: DataOptions) -> Dataset:
+    dataset = Dataset(load_source(data, options), options)
+    width = "their distances" if options.distances else count(dataset.X.shape[1], "feature")
+    print_note(f"{data}: {count(len(dataset), 'row')}, {width}")
+    alike: dict[str, list[str]] = defaultdict(list)
+    for name, summary in dataset.summaries.items():
+        alike[summary].append(name)
+    for summary, names in alike.items():
+        print_note(f"  {listing(names, 12 if 'left out' not in summary else 40)}: {summary}")
+    for name in dataset.label_like_features():
+        print_warning(f"{name!r} is used as a feature. If it holds classes, pass it to --truth.")
+    return dataset
+
+
+def load_with_constraints(
+    data: str, options: DataOptions, files: Sequence[Path | None], flags: ConstraintFlags
+) -> tuple[Dataset, list[ConstraintSet]]:
+    dataset, found = load_with_files(data, options, files, flags)
+    return dataset, [one.constraints for one in found]
+
+
+def load_with_files(
+    data: str, options: DataOptions, files: Sequence[Path | None], flags: ConstraintFlags
+) -> tuple[Dataset, list[ConstraintFile]]:
+    """The data and what each file holds. None stands for the data's own label column."""
+    for path in files:
+        if path is None and flags.label_column is None:
+            raise InputError("Name the constraints: --constraints FILE, or --label-column COLUMN.")
+        if path is not None and not path.exists():
+            raise MissingFileError(f"{path} does not exist. Check the name and the folder.")
+    if flags.label_column and any(_is_own(path, data) for path in files):
+        own = filter(None, (flags.label_column, flags.annotator_column))
+        options = replace(options, ignore=(*options.ignore, *own))
+    dataset = load_data(data, options)
+    found = [load_file(path, dataset, flags) for path in files]
+    for path, one in zip(files, (file.constraints for file in found), strict=True):
+        same = int(one.must_link.sum())
+        is_counted = not (dataset.ids or flags.label_column)
+        print_note(
+            f"{path or flags.label_column}: {same:,} must-link, {len(one) - same:,} cannot-link"
+            + (f", with rows counted from {int(flags.one_based)}" if is_counted else "")
+        )
+    return dataset, found
+
+
+def _is_own(path: Path | None, data: str) -> bool:
+    return path is None or is_same_file(path, Path(data))
+
+
+def load_file(path: Path | None, dataset: Dataset, flags: ConstraintFlags) -> ConstraintFile:
+    """What is in `path`, or else in the data's own label column."""
+    table, who = dataset.table, flags.annotator_column
+    if path is None or (flags.label_column and _is_own(path, dataset.source.name)):
+        column = table.find(flags.label_column or "", "--label-column")
+        annotator = table.find(who, "--annotator-column") if who else None
+        naming = RowNaming(len(dataset))
+        return ConstraintFile(read_labels(table, column, naming, flags.unknown or [], annotator))
+    naming = RowNaming(len(dataset), dataset.ids, flags.one_based)
+    return read_file(path, naming, flags.format, flags.label_column, flags.unknown, who, table)

@@ -1,0 +1,81 @@
+"""A command's journal with its data and session: for `label` to write, and for others to read."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from activecc.constraints import ConstraintSet
+from activecc.errors import InputError
+from activecc.features.dataset import Dataset, is_bundled
+from activecc.io.row_keys import RowKeys
+from activecc.session import Session
+from activecc.session.journal import Journal
+from activecc.session.journal.changes import EditedError
+from activecc.session.journal.source import stored_options
+from activecc.session.opening import session_on
+from activecc.ui.cli.arguments.shared import LoopFlags
+from activecc.ui.cli.console import print_warning, stderr
+from activecc.ui.cli.inputs import load_data
+
+
+@dataclass(frozen=True)
+class Work:
+    dataset: Dataset
+    journal: Journal
+    session: Session
+
+    @cached_property
+    def keys(self) -> RowKeys:
+        """What a sheet knows its rows by. It is the same for every journal of this data."""
+        return self.dataset.keys(self.journal.source["columns"])
+
+
+def beside(data: str, ending: str) -> Path:
+    """A file named after the data, in its folder."""
+    path = Path(data.lower()) if is_bundled(data) else Path(data).expanduser()
+    path = path.resolve() if path.name in ("", "..") else path
+    return path.with_name(path.name + ending)
+
+
+@contextmanager
+def writing(
+    path: Path,
+    dataset: Dataset,
+    loop: LoopFlags,
+    constraints: ConstraintSet | None,
+    *,
+    labels: Iterable[Any] | None = None,
+    accept_changes: bool = False,
+) -> Iterator[Work]:
+    """Create or resume the journal, and hold its lock."""
+    given = {"constraints": constraints, "labels": labels} | asdict(loop)
+    with _opened(dataset, path, accept_changes, **given) as session:
+        assert session.journal is not None
+        yield Work(dataset, session.journal, session)
+
+
+def reopen(journal: Journal, data: str, *, accept_changes: bool = False) -> Work:
+    """The session of a journal that is only read, and may be in use."""
+    dataset = load_data(data, stored_options(journal.source))
+    return Work(dataset, journal, _opened(dataset, journal, accept_changes))
+
+
+def _opened(
+    dataset: Dataset, journal: Path | Journal, accept_changes: bool, **given: Any
+) -> Session:
+    """Ask a person whether to go on with edited data. Piped input is answers, so it is not read."""
+    try:
+        return session_on(dataset, journal, accept_changes=accept_changes, **given)
+    except EditedError as error:
+        if not (sys.stdin and sys.stdin.isatty() and stderr.is_terminal):
+            raise
+        print_warning(error.change)
+    if not typer.confirm("Is each row still the same item? Then all answers are kept", err=True):
+        raise InputError("Nothing was changed. Restore the data, or use a new --journal.")
+    return session_on(dataset, journal, accept_changes=True, **given)

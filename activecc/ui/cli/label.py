@@ -1,0 +1,173 @@
+"""`activecc label`: the loop with a person."""
+
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import typer
+
+from activecc._files import check_outputs, is_same_file
+from activecc._text import count
+from activecc.constraints import ConstraintSet
+from activecc.errors import ActiveCCError, InputError
+from activecc.features.dataset import Dataset
+from activecc.io.constraint_files.labels import label_names
+from activecc.io.constraint_files.rows import RowNaming
+from activecc.io.tables import TableOptions, read_table
+from activecc.session.journal.source import resumed_options
+from activecc.ui.cli import journals, rounds
+from activecc.ui.cli.arguments.labelling import LabelArguments, WayFlags
+from activecc.ui.cli.arguments.shared import ConstraintFlags
+from activecc.ui.cli.console import print_error, print_note, stderr, stdout
+from activecc.ui.cli.inputs import data_options, guard_outputs, load_with_constraints
+from activecc.ui.cli.llm import check_llm, consult_model, judge_models
+from activecc.ui.cli.result_file import ResultFile, default_path
+from activecc.ui.cli.summary import print_summary, session_line, summarise_session, wrote
+from activecc.ui.cli.ways import check_people, open_page, question_mode
+from activecc.ui.controller.annotator import AnnotatorController
+from activecc.ui.controller.history import reviewed_pairs
+from activecc.ui.controller.results import check_result
+from activecc.ui.llm.referrals import Referral
+from activecc.ui.terminal import run_terminal
+from activecc.ui.terminal.stopping import patient_signals
+from activecc.ui.web.server import listen
+from activecc.ui.web.state import ServerState
+
+_USUAL_REVIEW = 10
+_INTERRUPTED = 130
+
+
+def label(args: LabelArguments) -> None:
+    data, out, same_format, way = args.data, args.out, args.same_format, args.way
+    check_people(way)
+    check_llm(args.llm)
+    journal = args.journal or journals.beside(data, ".journal.jsonl")
+    _check_files(data, journal, out, same_format, args.constraints, way)
+    with ExitStack() as stack:
+        listener = stack.enter_context(listen(way.host, way.port)) if way.web else None
+        how = resumed_options(
+            journal, data_options(args.columns, args.file, metric=args.loop.metric)
+        )
+        files = [args.constraints] if args.constraints or args.reading.label_column else []
+        dataset, sets = load_with_constraints(data, how, files, args.reading)
+        source, given = dataset.source, next(iter(sets), None)
+        check_result(out or default_path(data, source, same_format), source, same_format)
+        labels = _known_labels(dataset, given, args.constraints, args.reading)
+        work = stack.enter_context(
+            journals.writing(
+                journal,
+                dataset,
+                args.loop,
+                None if labels else given,
+                labels=labels,
+                accept_changes=args.accept_changes,
+            )
+        )
+        held = len(work.session.answers)
+        print_note(f"Journal: {journal}" + (f", with {count(held, 'answer')}" if held else ""))
+        rounds.read_sheets(work, way.read_sheet or [], way.people)
+        referrals = consult_model(work, args.llm)
+        asked = way.write_sheet and rounds.write_sheet(
+            work, way.write_sheet, way.questions, way.people, question_mode(way)
+        )
+        is_asking = way.web or way.is_in_terminal
+        controllers = (
+            _controllers(work, way, args.review, bool(sets), referrals) if is_asking else []
+        )
+        table = ResultFile(work, data, out, same_format)
+        signals = stack.enter_context(patient_signals())
+        with _telling_if_unwritten(journal):
+            if listener is not None:
+                server_state = ServerState(controllers, table.write)
+                open_page(server_state, listener, way, args.as_json, lambda: signals.is_stopping)
+            elif controllers:
+                run_terminal(controllers[0], stderr if args.as_json else stdout)
+            if table.is_due:
+                table.write()
+        _report(work, journal, table.path, args.as_json, asked or "")
+
+
+def _report(
+    work: journals.Work, journal: Path, out: Path | None, as_json: bool, next_step: str
+) -> None:
+    session, advice = work.session, work.session.advice()
+    result = summarise_session(session, work.dataset.truth) | judge_models(session)
+    result |= {"advice": vars(advice), "journal": str(journal), "out": out and str(out)}
+    written = wrote("the clusters", out) or "Nothing is answered yet, so no table was written."
+    next_step = next_step or f"The answers are in {journal}. The same command resumes."
+    print_summary(result, as_json, session_line(result), advice.message, written, next_step)
+
+
+@contextmanager
+def _telling_if_unwritten(journal: Path) -> Iterator[None]:
+    cure = (
+        "The result was not written. The answers are safe, and "
+        f"`activecc export {shlex.quote(str(journal))} --out FILE` writes it."
+    )
+    try:
+        yield
+    except KeyboardInterrupt:
+        print_error(cure)
+        raise typer.Exit(_INTERRUPTED) from None
+    except ActiveCCError as error:
+        raise InputError(f"{error} {cure}") from error
+
+
+def _check_files(
+    data: str,
+    journal: Path,
+    out: Path | None,
+    same_format: bool,
+    constraints: Path | None,
+    way: WayFlags,
+) -> None:
+    inputs = journal, constraints, *(way.read_sheet or [])
+    # The name of a file in the data's own format is checked once the data is read.
+    outputs, table = ([out], None) if same_format else ([], out)
+    guard_outputs(data, outputs, *inputs, way.write_sheet, table=table)
+    guard_outputs(data, [], *inputs, table=way.write_sheet)
+    check_outputs([journal], [data if Path(data).exists() else None, *inputs[1:]])
+    if way.write_sheet and way.write_sheet.suffix.lower() not in (".csv", ".tsv", ".xlsx"):
+        raise InputError(f"Cannot write questions to {way.write_sheet}. End it in .csv or .xlsx.")
+
+
+def _known_labels(
+    dataset: Dataset, given: ConstraintSet | None, path: Path | None, flags: ConstraintFlags
+) -> list[str | None] | None:
+    """Each row's class name. Labels that name their annotators stay constraints, to be weighed."""
+    if given is None or flags.label_column is None or any(given.annotators):
+        return None
+    table, naming = dataset.table, RowNaming(len(dataset))
+    if path is not None and not is_same_file(path, Path(dataset.source.name)):
+        table = read_table(path, TableOptions(terse=True, expected_names=(flags.label_column,)))
+        naming = RowNaming(len(dataset), dataset.ids, flags.one_based)
+    column = table.find(flags.label_column, "--label-column")
+    return label_names(table, column, naming, flags.unknown or [])
+
+
+def _controllers(
+    work: journals.Work,
+    way: WayFlags,
+    review: int | None,
+    is_from_set: bool,
+    referrals: list[Referral],
+) -> list[AnnotatorController]:
+    """One for each person, with its first question ready."""
+    events, others = work.journal.events, way.people[1:]
+    controllers = [
+        AnnotatorController(work.dataset, work.session, annotator=next(iter(way.people), None))
+    ]
+    controllers += map(controllers[0].colleague, others)
+    is_piped = way.is_in_terminal and not (sys.stdin and sys.stdin.isatty())
+    for controller in controllers:
+        controller.switch(question_mode(way, () if is_piped else events, controller.annotator))
+    if review is None and is_from_set:
+        review = min(_USUAL_REVIEW - len(reviewed_pairs(events)), len(work.session.pruned.dropped))
+    if review is not None and review > 0:
+        controllers[0].review_first(review, events)
+    controllers[0].refer(referrals)
+    if not others:
+        controllers[0].prompt()
+    return controllers

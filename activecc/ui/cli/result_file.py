@@ -1,0 +1,61 @@
+"""The table that `label` writes when the person stops."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+from contextlib import suppress
+from pathlib import Path
+
+from activecc.errors import FileError
+from activecc.features.dataset import Source
+from activecc.io.tables import TABLE_SUFFIXES
+from activecc.io.tables.writers.extended import own_suffix
+from activecc.ui.cli import journals
+from activecc.ui.controller.results import write_clusters
+
+
+class ResultFile:
+    """`out`, or else a file beside the data. `path` is where it was last written, if it was."""
+
+    def __init__(self, work: journals.Work, data: str, out: Path | None, same_format: bool) -> None:
+        self._work, self._data, self._out, self._same_format = work, data, out, same_format
+        self.path: Path | None = None
+        self._written_at: int | None = None
+
+    @property
+    def is_due(self) -> bool:
+        """Without `out`, a session in which nothing was said or named leaves no file."""
+        session = self._work.session
+        return bool(self._out or session.answers or session.names)
+
+    def write(self) -> Path:
+        work, stamp = self._work, len(self._work.session.events)
+        if self.path is not None and self._written_at == stamp and self.path.exists():
+            return self.path
+        source, last = work.dataset.source, work.journal.source.get("result")
+        path = self._out or default_path(self._data, source, self._same_format, last)
+        write_clusters(path, source, work.session, self._same_format)
+        self.path, self._written_at = path, stamp
+        if self._out is None:
+            with suppress(FileError):  # the next run then writes beside this file
+                work.journal.amend(source={"result": _hash(path)})
+        return path
+
+
+def default_path(data: str, source: Source, same_format: bool, last: str | None = None) -> Path:
+    """Beside the data, over nothing but the unedited result whose hash is `last`."""
+    base = journals.beside(data, "")
+    stem, suffix = (base.stem, base.suffix.lower()) if base.is_file() else (base.name, "")
+    if same_format and (own := own_suffix(source.table)):
+        stem, suffix = base.name[: -len(own)] if base.name.lower().endswith(own) else stem, own
+    elif suffix not in TABLE_SUFFIXES:
+        suffix = ".csv"
+    endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+    paths = (base.with_name(f"{stem}.clusters{ending}{suffix}") for ending in endings)
+    return next(p for p in paths if not p.exists() or (last and p.is_file() and _hash(p) == last))
+
+
+def _hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]

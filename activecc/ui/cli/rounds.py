@@ -1,0 +1,94 @@
+"""`activecc label --read-sheet` and `--write-sheet`: rounds of questions in a spreadsheet."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from activecc._files import check_outputs
+from activecc._text import count
+from activecc.errors import InputError
+from activecc.ui import sheets
+from activecc.ui.cli.console import print_note
+from activecc.ui.cli.journals import Work
+from activecc.ui.controller.views import SessionViews
+from activecc.ui.sheets.writing import HOW_TO_CHOOSE
+
+_OPTIONS = 5
+
+
+def read_sheets(work: Work, paths: list[Path], annotators: Sequence[str] = ()) -> None:
+    """Lines that name nobody are taken as the annotator's, if just one is given."""
+    # All are checked before any is taken.
+    read = [(path, *sheets.read_sheet(path, work.keys)) for path in paths]
+    intake = sheets.Intake(work.dataset, work.session, work.journal)
+    intake.check_names((path, replies) for path, replies, _ in read)
+    for path, replies, empty in read:
+        before = work.session.absorbed_names
+        counts = intake.take(path, replies, annotators[0] if len(annotators) == 1 else None)
+        print_note(
+            f"{path}: {count(counts['new'], 'new answer')}, {counts['changed']:,} changed, "
+            f"{counts['known']:,} known already, {empty:,} left empty."
+        )
+        if counts["outdated"]:
+            print_note(
+                f"  Not taken: {count(counts['outdated'], 'answer')} corrected since this file was "
+                "last read. To go back to the file's word, read it under another name."
+            )
+        for lost, won in work.session.absorbed_names.items():
+            if lost not in before:
+                print_note(f"  “{lost}” has merged with the larger “{won}”, whose name stays.")
+
+
+def write_sheet(
+    work: Work, path: Path, n_questions: int, annotators: Sequence[str] = (), mode: str = "pairs"
+) -> str:
+    """Write the next questions, in a file for each annotator, and return what to say."""
+    people: Sequence[str | None] = annotators or [None]
+    paths = [_own_path(path, name) for name in annotators] if annotators[1:] else [path]
+    check_outputs(paths, [work.dataset.source.path, work.journal.path])
+    for own in filter(Path.exists, paths):
+        _require_spent(work, own)
+    written = [
+        f"{count(n_written, 'question')} to {own}"
+        for own, name in zip(paths, people, strict=True)
+        if (n_written := _write(work, own, n_questions, name, mode))
+    ]
+    if not written:
+        return "Nothing is left to ask, so no sheet was written."
+    how = HOW_TO_CHOOSE if mode == "choices" else "same, different or don't know"
+    its, it = ("their", "them") if written[1:] else ("its", "it")
+    return (
+        f"Wrote {', '.join(written)}. Fill {its} answer column with {how}, "
+        f"then pass {it} to --read-sheet."
+    )
+
+
+def _own_path(path: Path, annotator: str) -> Path:
+    return path.with_stem(path.stem + "." + re.sub(r"[^\w-]+", "_", annotator))
+
+
+def _write(work: Work, path: Path, n_questions: int, annotator: str | None, mode: str) -> int:
+    if mode == "choices":
+        views = SessionViews(work.dataset, work.session)
+        choices = work.session.ask_choices(n_questions, _OPTIONS, annotator)
+        if prompts := [views.with_groups(choice) for choice in choices]:
+            sheets.write_choices(path, prompts, views, work.keys, annotator)
+        return len(prompts)
+    if pairs := [(q.i, q.j) for q in work.session.ask_batch(n_questions, annotator)]:
+        sheets.write_pairs(path, pairs, work.dataset, work.keys, annotator)
+    return len(pairs)
+
+
+def _require_spent(work: Work, path: Path) -> None:
+    """Only a sheet whose answers have all been read may be replaced."""
+    try:
+        replies, _ = sheets.read_sheet(path, work.keys)
+    except InputError as error:
+        raise InputError(f"{path} exists and may hold answers. Name another file.") from error
+    if unread := sheets.Intake(work.dataset, work.session, work.journal).unread(path, replies):
+        raise InputError(
+            f"{path} holds {count(unread, 'answer')} not yet read. "
+            "Pass it to --read-sheet first, or name another file."
+        )

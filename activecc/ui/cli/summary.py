@@ -1,0 +1,85 @@
+"""What commands say about a finished clustering."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import adjusted_rand_score, rand_score
+
+from activecc._arrays import Array
+from activecc._text import count, printable, shorten
+from activecc.session import Session
+from activecc.ui.cli.console import print_json, stdout
+from activecc.ui.cli.frames import print_frame
+
+_LISTED_CLUSTERS = 20
+
+
+def scores(truth: Array | None, labels: Array) -> dict[str, float]:
+    """ARI and Rand index over the rows that have a true class."""
+    if truth is None:
+        return {}
+    both = truth[truth >= 0], labels[truth >= 0]
+    return {"ari": adjusted_rand_score(*both), "rand": rand_score(*both)}
+
+
+def summarise_clusters(
+    labels: Array, confidence: Array, names: dict[int, str], truth: Array | None = None
+) -> dict[str, Any]:
+    ids, members, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    means = np.bincount(members, confidence) / sizes
+    groups = [
+        {"cluster": cluster, "name": names.get(cluster), "rows": size, "confidence": round(mean, 3)}
+        for cluster, size, mean in zip(ids.tolist(), sizes.tolist(), means.tolist(), strict=True)
+    ]
+    return {"rows": len(labels), "clusters": len(ids), **scores(truth, labels), "groups": groups}
+
+
+def summarise_session(session: Session, truth: Array | None) -> dict[str, Any]:
+    result = summarise_clusters(session.labels(), session.confidence(), session.names, truth)
+    return result | {
+        "questions": session.n_questions,
+        "constraints": len(session.constraints),
+        "pruned": len(session.pruned.dropped),
+    }
+
+
+def session_line(result: dict[str, Any]) -> str:
+    return (
+        f"{count(result['questions'], 'question')} answered. "
+        f"{count(result['constraints'], 'constraint')} held, {result['pruned']:,} set aside."
+    )
+
+
+def print_summary(result: dict[str, Any], as_json: bool, *remarks: str) -> None:
+    """Print a result of `summarise_clusters`, with a line for each remark that is not empty."""
+    if as_json:
+        print_json(result)
+        return
+    groups = sorted(result["groups"], key=lambda group: -group["rows"])
+    lines = [
+        {
+            "cluster": f"{group['cluster']} {shorten(group['name'] or '', 40)}",
+            "rows": f"{group['rows']:,}",
+            "mean confidence": f"{group['confidence']:.2f}",
+        }
+        for group in groups[:_LISTED_CLUSTERS]
+    ]
+    rest = len(groups) - len(lines)
+    title = f"{count(result['rows'], 'row')} in {count(result['clusters'], 'cluster')}"
+    print_frame(title, pd.DataFrame(lines), note=f"and {rest:,} smaller ones" if rest else "")
+    if "ari" in result:
+        say(f"Against the truth: ARI {result['ari']:.3f}, Rand index {result['rand']:.3f}.")
+    say(*remarks)
+
+
+def say(*lines: str) -> None:
+    for line in filter(None, lines):
+        stdout.print(printable(line), soft_wrap=True)
+
+
+def wrote(what: str, path: Path | None) -> str:
+    return "" if path is None else f"Wrote {what} to {path}"

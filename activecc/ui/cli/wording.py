@@ -1,0 +1,22 @@
+"""Constraints and reasons with the rows named as the user's files name them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from activecc.constraints import Conflict, Constraint
+from activecc.io.constraint_files.rows import RowNaming
+from activecc.pruning import Reason
+
+
+def _renamed(c: Constraint, naming: RowNaming) -> Constraint:
+    return replace(c, i=naming.name(c.i), j=naming.name(c.j))
+
+
+def explain(finding: Reason | Conflict, naming: RowNaming) -> str:
+    chain = tuple(naming.name(row) for row in finding.chain)
+    if isinstance(finding, Conflict):
+        return str(Conflict(_renamed(finding.cannot_link, naming), chain))
+    clashes = tuple(_renamed(c, naming) for c in finding.clashes)
+    constraint = _renamed(finding.constraint, naming)
+    return str(replace(finding, constraint=constraint, chain=chain, clashes=clashes))

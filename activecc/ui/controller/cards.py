@@ -1,0 +1,59 @@
+"""Records, questions and groups as JSON, for the page and the notebook's widget."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import Any
+
+from activecc._text import printable
+from activecc.describe.colours import colour
+from activecc.ui.controller.annotator import AnnotatorController
+from activecc.ui.controller.prompts import ChoicePrompt
+
+Json = dict[str, Any]
+
+
+def record(controller: AnnotatorController, row: int) -> Json:
+    has_image = controller.dataset.source.images is not None
+    return {
+        "row": row,
+        "name": controller.name(row),
+        "digest": controller.digest(row),
+        "image": has_image,
+    }
+
+
+def whole_record(controller: AnnotatorController, row: int) -> Json:
+    return record(controller, row) | {"cells": controller.cells(row)}
+
+
+def pair(controller: AnnotatorController, i: int, j: int) -> Json:
+    fields = [asdict(field) for field in controller.compare(i, j)]
+    return {"a": record(controller, i), "b": record(controller, j), "fields": fields}
+
+
+def group(controller: AnnotatorController, cluster: int) -> Json:
+    return {
+        "id": cluster,
+        "name": printable(controller.views.names.get(cluster, "")),
+        "suggestion": controller.views.suggestion(cluster),
+        "colour": colour(cluster),
+    }
+
+
+def groups(controller: AnnotatorController, is_exact: bool = False) -> list[Json]:
+    clusters = controller.overview(is_exact).clusters
+    return [group(controller, cluster.id) | {"size": cluster.size} for cluster in clusters]
+
+
+def question(controller: AnnotatorController) -> Json | None:
+    if (prompt := controller.prompt()) is None:
+        return None
+    if not isinstance(prompt, ChoicePrompt):
+        return pair(controller, prompt.i, prompt.j) | {"remark": prompt.remark}
+    options = [
+        group(controller, option.cluster)
+        | {"members": [record(controller, row) for row in option.members]}
+        for option in prompt.options
+    ]
+    return {"record": whole_record(controller, prompt.row), "options": options, "remark": ""}

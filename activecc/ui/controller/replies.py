@@ -1,0 +1,41 @@
+"""What a question box sends: each reply names its question, and counts for no other."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from activecc.errors import InputError
+from activecc.ui.controller.annotator import AnnotatorController
+from activecc.ui.controller.prompts import ChoicePrompt, Prompt
+
+
+class Outdated(InputError):
+    """The action was chosen in a view that no longer holds."""
+
+    def __init__(self, what_now: str = "It now shows the current question.") -> None:
+        super().__init__(f"That was not recorded: the page was out of date. {what_now}")
+
+
+def take(controller: AnnotatorController, message: Mapping[str, Any]) -> str:
+    """Do what the message says, and return what to tell the person."""
+    action = message.get("action")
+    if action == "undo":
+        return controller.undo()
+    if action == "mode":
+        controller.switch(message.get("mode"))
+        return ""
+    prompt = controller.prompt()
+    if action == "answer":
+        if not isinstance(prompt, Prompt) or sorted(message["pair"]) != sorted(prompt.rows):
+            raise Outdated
+        return controller.answer(prompt, message["same"])
+    if action not in ("choose", "found", "skip"):
+        raise InputError(f"There is no action {action!r}.")
+    if not isinstance(prompt, ChoicePrompt) or message["row"] != prompt.row:
+        raise Outdated
+    if action == "choose":
+        return controller.choose(prompt, message["cluster"])
+    return (
+        controller.found(prompt, message["name"]) if action == "found" else controller.skip(prompt)
+    )

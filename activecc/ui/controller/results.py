@@ -1,0 +1,47 @@
+"""The user's table with each row's cluster."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from activecc._arrays import Array
+from activecc.errors import ActiveCCWarning
+from activecc.features.dataset import Source
+from activecc.io.tables import check_extended, write_extended
+from activecc.session import Session
+
+_ADDED_COLUMNS = 3
+
+
+def check_result(path: Path, source: Source, same_format: bool = False) -> None:
+    """Refuse, before the first question, a result that could not be written after the last."""
+    check_extended(source.table, path, _ADDED_COLUMNS, same_format)
+
+
+def write_placed(
+    path: Path,
+    source: Source,
+    labels: Array,
+    confidence: Array,
+    names: dict[int, str],
+    same_format: bool = False,
+) -> list[str]:
+    """Write the table. Warn of what had to be changed or left out, and return those warnings."""
+    added: dict[str, Iterator[Any]] = {"cluster": map(int, labels)}
+    added["confidence"] = map(float, confidence.astype(float).round(3))
+    if names:
+        added["cluster_name"] = (names.get(int(label), "") for label in labels)
+    notes = write_extended(source.table, path, added, same_format)
+    for note in notes:
+        warnings.warn(note, ActiveCCWarning, stacklevel=2)
+    return notes
+
+
+def write_clusters(
+    path: Path, source: Source, session: Session, same_format: bool = False
+) -> list[str]:
+    labels, confidence = session.labels(), session.confidence()
+    return write_placed(path, source, labels, confidence, session.names, same_format)

@@ -1,0 +1,74 @@
+"""Who is asked what: suspects and referrals first, and never one question of two people at once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from activecc._arrays import Pair
+from activecc.selection.question import Choice
+from activecc.session.events import Event
+from activecc.ui.controller.history import reviewed_pairs
+from activecc.ui.controller.prompts import ChoicePrompt, Prompt
+from activecc.ui.controller.views import SessionViews
+from activecc.ui.llm.referrals import Referral, waiting
+
+_OPTIONS = 5
+
+
+class Turns:
+    """Holds each person's question until it is released, whatever the others answer meanwhile."""
+
+    def __init__(self, views: SessionViews) -> None:
+        self.views = views
+        self.referrals: list[Referral] = []
+        self.reviewed: set[Pair] = set()
+        self._suspects: list[Prompt] = []
+        self._held: dict[str | None, Prompt | Choice | None] = {}
+        self._asked_at = views.stamp
+
+    def review_first(self, most: int, earlier: Sequence[Event]) -> None:
+        session, seen = self.views.session, reviewed_pairs(earlier)
+        pruned = session.pruned
+        said = {(c.i, c.j): c.must_link for part in (pruned.kept, pruned.dropped) for c in part}
+        pairs = [(question.i, question.j) for question in session.review(most + len(seen))]
+        self._suspects = [Prompt(*pair, said[pair]) for pair in pairs if pair not in seen][:most]
+
+    def release(self, annotator: str | None) -> None:
+        self._held[annotator] = None
+
+    def prompt(self, annotator: str | None, is_choice: bool) -> Prompt | ChoicePrompt | None:
+        # For one person the question follows from the log, which Python code may add to as well.
+        if len(self._held) == 1 and self._asked_at != self.views.stamp:
+            self.release(annotator)
+        held = self._held.get(annotator)
+        if held is None or (isinstance(held, Prompt) and not self._is_open(held)):
+            held = self._held[annotator] = self._next(annotator, is_choice)
+            self._asked_at = self.views.stamp
+        return self.views.with_groups(held) if isinstance(held, Choice) else held
+
+    def _is_open(self, prompt: Prompt) -> bool:
+        """A second look is pointless once the answer has been changed, withdrawn or confirmed."""
+        if prompt.said is None:
+            return True
+        said = self.views.doubts().said((prompt.i, prompt.j))
+        is_stated = any(answer.same is prompt.said for answer in said)
+        return is_stated and (prompt.i, prompt.j) not in self.reviewed
+
+    def _urgent(self) -> Iterator[Prompt]:
+        yield from filter(self._is_open, self._suspects)
+        if self.referrals:
+            pending = waiting(self.referrals, self.views.session)
+            yield from (
+                Prompt(referral.i, referral.j, note=referral.remark) for referral in pending
+            )
+
+    def _next(self, annotator: str | None, is_choice: bool) -> Prompt | Choice | None:
+        others = [held for name, held in self._held.items() if held and name != annotator]
+        if urgent := next((prompt for prompt in self._urgent() if prompt not in others), None):
+            return urgent
+        session = self.views.session
+        busy = {row for q in others for row in ((q.row,) if isinstance(q, Choice) else q.rows)}
+        if is_choice and (choice := session.ask_choice(_OPTIONS, annotator, avoid=busy)):
+            return choice
+        question = session.ask(annotator, avoid=busy)
+        return Prompt(question.i, question.j, is_check=question.check) if question else None

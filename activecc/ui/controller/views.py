@@ -1,0 +1,131 @@
+"""What everyone at one session looks at: the records, the groups and the history."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from activecc._arrays import Array, blocks, dense
+from activecc._text import printable
+from activecc.describe.descriptions import Describer, Description
+from activecc.describe.records import Records
+from activecc.features.dataset import Dataset
+from activecc.io.tables import fold
+from activecc.selection.question import Choice
+from activecc.session import Session
+from activecc.ui.controller.comparison import Comparer
+from activecc.ui.controller.doubts import Doubts
+from activecc.ui.controller.history import HistoryItem, read_history
+from activecc.ui.controller.overview import Cluster, Overview, sample_rows, survey
+from activecc.ui.controller.prompts import ChoicePrompt, Option
+
+T = TypeVar("T")
+
+_MEMBERS = 3
+
+
+class SessionViews:
+    """Each view is worked out once for a state of the log. Not thread-safe, but for `records`."""
+
+    def __init__(self, dataset: Dataset, session: Session) -> None:
+        self.dataset, self.session = dataset, session
+        self.records, self.compare = Records(dataset), Comparer(dataset)
+        self.describer = Describer(dataset)
+        self.sample = sample_rows(len(dataset))
+        self._views: dict[str, Any] = {}
+        self._viewed_at = self.stamp
+
+    @property
+    def stamp(self) -> int:
+        """Rises with everything that anyone does."""
+        return len(self.session.events)
+
+    def _view(self, name: str, make: Callable[[], T]) -> T:
+        if self._viewed_at != self.stamp:
+            self._views, self._viewed_at = {}, self.stamp
+        if name not in self._views:
+            self._views[name] = make()
+        return self._views[name]
+
+    @property
+    def names(self) -> dict[int, str]:
+        return self._view("names", lambda: self.session.names)
+
+    def overview(self, is_exact: bool = False) -> Overview:
+        """With `is_exact` every row is counted, which takes longer on more data."""
+        is_exact = is_exact or len(self.sample) == len(self.dataset)
+        name = "census" if is_exact else "survey"
+        return self._view(name, lambda: survey(self.session, self.dataset.X, self.sample, is_exact))
+
+    def descriptions(self) -> dict[int, Description]:
+        seen, names = self.overview(), self.names
+        return self._view("descriptions", lambda: self.describer(seen.labels, names, seen.rows))
+
+    def suggestion(self, cluster: int) -> str:
+        description = self.descriptions().get(cluster)
+        return description.name if description else ""
+
+    def title(self, cluster: int) -> str:
+        name = self.names.get(cluster) or self.suggestion(cluster)
+        return printable(name) or f"Group {cluster}"
+
+    def mention(self, cluster: int) -> str:
+        """A group in a sentence."""
+        name = self.names.get(cluster)
+        return f"“{printable(name)}”" if name else f"group {cluster}"
+
+    def find_groups(self, text: str) -> list[Cluster]:
+        """By name, number or suggested name, the best match first."""
+        typed = fold(text.replace("_", " "))
+
+        def rank(cluster: Cluster) -> int | None:
+            name = fold(cluster.name.replace("_", " "))
+            matches = (
+                typed in (name, str(cluster.id), ""),
+                name.startswith(typed),
+                all(word in name for word in typed.split()),
+                all(word in fold(self.suggestion(cluster.id)) for word in typed.split()),
+            )
+            return matches.index(True) if any(matches) else None
+
+        ranks = ((rank(cluster), cluster.id, cluster) for cluster in self.overview().clusters)
+        return [cluster for *_, cluster in sorted(r for r in ranks if r[0] is not None)]
+
+    def with_groups(self, choice: Choice) -> ChoicePrompt:
+        """The groups as they are now: they may have been named or merged since it was asked."""
+        session, examples = self.session, [int(row) for row in choice.examples]
+        typical = {cluster.id: cluster.typical for cluster in self.overview().clusters}
+        options: dict[int, Option] = {}
+        for example, cluster in zip(examples, session.labels(examples).tolist(), strict=True):
+            others = (row for row in typical.get(cluster, ()) if row not in (example, choice.row))
+            members = (example, *others)[:_MEMBERS]
+            name = self.names.get(cluster, "")
+            options.setdefault(cluster, Option(cluster, name, example, members))
+        return ChoicePrompt(int(choice.row), tuple(options.values()))
+
+    def example_of(self, cluster: int, but: int) -> int | None:
+        """A row that stands for the group: a sure one, and among those one that was answered."""
+        rows = self.overview().rows[self.overview().labels == cluster]
+        rows = rows[rows != but]
+        is_answered = np.isin(rows, self.session.pruned.kept.pairs)
+        sureness = self.session.confidence(rows).round(2)
+        return int(rows[np.lexsort((is_answered, sureness))[-1]]) if len(rows) else None
+
+    def ordered(self, rows: Array, by_doubt: bool) -> Array:
+        """The least sure first, or else the surer half first, from its centre outward."""
+        confidence = self.session.confidence()[rows]
+        if by_doubt or not len(rows):
+            return rows[np.argsort(confidence, kind="stable")]
+        X = self.dataset.X
+        centre = dense(X[rows[:: 1 + len(rows) // len(self.sample)]]).mean(axis=0)
+        parts = (dense(X[rows[block]]) for block in blocks(len(rows), X.shape[1]))
+        remoteness = np.concatenate([np.linalg.norm(part - centre, axis=1) for part in parts])
+        return rows[np.lexsort((remoteness, confidence < np.median(confidence)))]
+
+    def doubts(self) -> Doubts:
+        return self._view("doubts", lambda: Doubts(self.session))
+
+    def history(self) -> list[HistoryItem]:
+        return self._view("history", lambda: read_history(self.session))

@@ -1,0 +1,85 @@
+"""How far a language model's answers deserve trust."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+
+from activecc._arrays import Pair
+from activecc._text import count
+from activecc.oracles.language_model import is_model
+from activecc.session import Session
+from activecc.ui.llm.controls import LEAST_CONTROLS, control_pairs
+
+Said = dict[Pair, bool | None]
+
+# Answers that ignore the records have two error rates that sum to 1, however they lean.
+_COINS_RATES = 0.8
+# Of 20 controls a coin gets this share right once in 17 times.
+_PASS_MARK = 0.7
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A model's answers, its estimated error rates, and how it did in controls and checks."""
+
+    annotator: str
+    same: int
+    different: int
+    dont_know: int
+    false_same: float
+    false_different: float
+    controls: int
+    controls_passed: int
+    checked: int
+    agreed: int
+
+    @property
+    def fails_controls(self) -> bool:
+        return self.controls >= LEAST_CONTROLS and self.controls_passed / self.controls < _PASS_MARK
+
+    @property
+    def is_like_a_coin(self) -> bool:
+        return self.fails_controls or self.false_same + self.false_different >= _COINS_RATES
+
+    def __str__(self) -> str:
+        text = (
+            f"{self.annotator} said {self.same:,} same, {self.different:,} different and "
+            f"{self.dont_know:,} don't know."
+        )
+        if self.controls >= LEAST_CONTROLS:
+            text += (
+                f" Of {self.controls} very close or very distant pairs, it answered "
+                f"{self.controls_passed} as the features suggest."
+            )
+        if (self.same or self.different) and not self.fails_controls:
+            text += (
+                f" By estimate it calls {self.false_same:.0%} of different pairs the same, and "
+                f"{self.false_different:.0%} of same pairs different."
+            )
+        if self.checked:
+            text += f" People agreed with it in {self.agreed:,} of {count(self.checked, 'check')}."
+        return text
+
+
+def standings(session: Session) -> list[Standing]:
+    """One for each model that has answered."""
+    answers = session.answers
+    people = {(a.i, a.j): a.same for a in answers if not is_model(a.annotator)}
+    found = []
+    for name in dict.fromkeys(str(a.annotator) for a in answers if is_model(a.annotator)):
+        own = {(a.i, a.j): a.same for a in answers if a.annotator == name}
+        said = Counter(own.values())
+        rates = session.annotators.reindex([name]).iloc[0]
+        # A person knows better than the features.
+        likely = {pair: people.get(pair, same) for pair, same in control_pairs(session).items()}
+        tests = (*_agreement(own, likely), *_agreement(own, people))
+        errors = float(rates["false_same"]), float(rates["false_different"])
+        found.append(Standing(name, said[True], said[False], said[None], *errors, *tests))
+    return found
+
+
+def _agreement(one: Said, other: Said) -> tuple[int, int]:
+    """On how many pairs both have an answer, and on how many of them it is the same."""
+    both = [pair for pair, same in one.items() if same is not None and other.get(pair) is not None]
+    return len(both), sum(one[pair] == other[pair] for pair in both)

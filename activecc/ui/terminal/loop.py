@@ -1,0 +1,106 @@
+"""Ask a question, wait for a key, act."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from rich.console import Console
+
+from activecc.errors import FileError, InputError
+from activecc.ui.controller.annotator import MODES, AnnotatorController
+from activecc.ui.controller.prompts import WORDS, ChoicePrompt, Prompt
+from activecc.ui.terminal.finder import find_group
+from activecc.ui.terminal.groups import GroupList
+from activecc.ui.terminal.questions import doubt_screen, question_screen
+from activecc.ui.terminal.window import Window, open_window
+
+_ANSWERS = {"y": True, "n": False, "?": None}
+_MOST_DOUBTS = 200
+
+
+def run_terminal(controller: AnnotatorController, console: Console) -> None:
+    """Ask until the person quits, the input ends, or a signal asks to stop."""
+    with open_window(console) as window:
+        _Terminal(controller, window).ask()
+
+
+@dataclass
+class _Terminal:
+    _controller: AnnotatorController
+    _window: Window
+
+    def ask(self) -> None:
+        controller, window, notice = self._controller, self._window, ""
+        # In a pipe these take a whole word, so that a stray c in a script stays harmless.
+        others = ["u", "r", *((*MODES, "groups") if window.is_piped else "cg")]
+        while True:
+            prompt = controller.prompt()
+            screen = question_screen(controller, prompt, notice, window.console.size)
+            if window.drop_early():
+                notice += " Keys pressed before this question appeared were ignored."
+                screen = question_screen(controller, prompt, notice.strip(), window.console.size)
+            answers = [*_ANSWERS] if prompt else []
+            if isinstance(prompt, ChoicePrompt):
+                answers = [*(str(n + 1) for n in range(len(prompt.options))), "n", "?", "f"]
+            key = window.choose(screen, [*answers, *others])
+            try:
+                notice = self._reply(prompt, key) if prompt and key in answers else self._do(key)
+            except (FileError, InputError) as error:
+                if window.is_piped:
+                    raise
+                notice = f"Not saved. {error}"
+
+    def _do(self, key: str) -> str:
+        if key == "u":
+            return self._controller.undo()
+        if key == "r":
+            return self._review()
+        if key in ("g", "groups"):
+            GroupList(self._controller, self._window).browse()
+        else:
+            self._controller.switch(key if key in MODES else None)
+        return ""
+
+    def _reply(self, prompt: Prompt | ChoicePrompt, key: str) -> str:
+        controller = self._controller
+        if isinstance(prompt, Prompt):
+            said, told = WORDS[_ANSWERS[key]], controller.answer(prompt, _ANSWERS[key])
+        elif key == "?":
+            said, told = WORDS[None], controller.skip(prompt)
+        elif key == "n":
+            said, told = "none of these", controller.choose(prompt, None)
+        else:
+            if key == "f":
+                title = f"Which group does {controller.name(prompt.row)} belong to?"
+                group = find_group(
+                    controller, self._window, title, controller.digest(prompt.row), may_found=True
+                )
+            else:
+                group = prompt.options[int(key) - 1].cluster
+            if group is None:
+                return ""
+            if isinstance(group, str):
+                return controller.found(prompt, group)
+            said, told = controller.title(group), controller.choose(prompt, group)
+        return f"Last answer: {said}. {told}".strip()
+
+    def _review(self) -> str:
+        """Go through the answers that are set aside, and return what to say."""
+        controller, position, notice = self._controller, 0, ""
+        while position < len(doubts := controller.doubts(_MOST_DOUBTS)):
+            doubt = doubts[position]
+            screen = doubt_screen(controller, doubt, f"{position + 1} of {len(doubts)}", notice)
+            self._window.drop_early()
+            key, stated = self._window.choose(screen, [*"cfwrb"]), doubt.constraint
+            pair, same = (stated.i, stated.j), stated.must_link
+            if key == "b":
+                return ""
+            if key == "c":
+                notice = controller.confirm(pair, same)
+            elif key == "f":
+                notice = controller.revise(pair, not same)
+            elif key == "w":
+                notice = controller.retract(pair, same)
+            else:
+                position, notice = position + 1, ""
+        return notice or controller.views.doubts().status()

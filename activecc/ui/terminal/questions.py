@@ -1,0 +1,107 @@
+"""The screens that ask something."""
+
+from __future__ import annotations
+
+from rich.console import ConsoleDimensions, Group, RenderableType
+from rich.text import Text
+
+from activecc._text import count, printable, shorten
+from activecc.describe.colours import colour
+from activecc.ui.controller.annotator import AnnotatorController
+from activecc.ui.controller.doubts import Doubt
+from activecc.ui.controller.prompts import WORDS, ChoicePrompt, Prompt
+from activecc.ui.terminal.records import gallery, members, one_record, side_by_side
+from activecc.ui.terminal.screens import Screen, group_title, head, key_line, notice_line, one_line
+
+_LISTED_CLUSTERS = 12
+_SHOWN_LINKS = 6
+# What a choice takes beside its record and its groups.
+_OTHER_LINES = 7
+
+
+def question_screen(
+    controller: AnnotatorController,
+    prompt: Prompt | ChoicePrompt | None,
+    notice: str,
+    size: ConsoleDimensions,
+) -> Screen:
+    session, advice = controller.session, controller.session.advice()
+    status = Text(printable(advice.message), "green" if advice.stop else "dim")
+    progress = f"{count(session.n_questions, 'answer')} saved"
+    progress = f"{controller.annotator}: {progress}" if controller.annotator else progress
+    number = f"Question {session.n_questions + 1:,}: "
+    if isinstance(prompt, ChoicePrompt):
+        top = head(f"{number}Which group does {controller.name(prompt.row)} belong to?", progress)
+        record, options = _choice(controller, prompt, size)
+        picks = f"1-{len(prompt.options)}" if prompt.options[1:] else "1"
+        keys = {picks: "that group", "n": "none of these", "f": "find or name", "?": "don't know"}
+        return Screen(
+            top, record, Group(options, notice_line(notice) or status, _keys(controller, keys))
+        )
+    keys = {"y": "same", "n": "different", "?": "don't know"} if prompt else {}
+    foot = Group(_groups_line(controller), status, notice_line(notice), _keys(controller, keys))
+    if prompt is None:
+        return Screen(head("Nothing is left to ask", progress), Text(), foot)
+    top = head(number * (prompt.said is None) + "Do these belong in the same group?", progress)
+    if prompt.remark:
+        top = Group(top, Text(printable(prompt.remark)))
+    return Screen(top, side_by_side(controller, prompt.i, prompt.j), foot)
+
+
+def _choice(
+    controller: AnnotatorController, prompt: ChoicePrompt, size: ConsoleDimensions
+) -> tuple[RenderableType, RenderableType]:
+    """The record, and the groups with as many members as there is room for."""
+    titles = [
+        one_line((f"[{key}] ", "bold cyan"), group_title(controller, option.cluster))
+        for key, option in enumerate(prompt.options, 1)
+    ]
+    room = size.height - _OTHER_LINES
+    lines = max(2, (room - 2) // 2)
+    record = one_record(controller, prompt.row, lines)
+    if controller.dataset.source.images:
+        examples = [option.example for option in prompt.options]
+        return record, gallery(controller, list(zip(titles, examples, strict=True)), lines)
+    needed = 1 + sum(
+        1 + len(name + text) // size.width for name, text in controller.cells(prompt.row)
+    )
+    each = max(1, (room - min(needed, room // 2)) // len(titles) - 1)
+    shown = (members(controller, option.members[:each], indent=6) for option in prompt.options)
+    return record, Group(*(part for both in zip(titles, shown, strict=True) for part in both))
+
+
+def _keys(controller: AnnotatorController, answers: dict[str, str]) -> RenderableType:
+    aside = len(controller.session.pruned.dropped)
+    others = {"u": "undo", "c": "ask choices" if controller.mode == "pairs" else "ask pairs"}
+    others |= {"g": "groups"} | ({"r": f"{aside:,} set aside"} if aside else {}) | {"q": "quit"}
+    return Group(key_line(answers), key_line(others))
+
+
+def doubt_screen(controller: AnnotatorController, doubt: Doubt, place: str, notice: str) -> Screen:
+    lines = [Text(printable(doubt.why))]
+    for link in doubt.links[:_SHOWN_LINKS]:
+        ends = (
+            shorten(f"{controller.name(row)} {controller.digest(row)}", 34)
+            for row in (link.i, link.j)
+        )
+        lines.append(Text("  " + ("  =  " if link.must_link else "  ≠  ").join(ends), "cyan"))
+    if len(doubt.links) > _SHOWN_LINKS:
+        lines.append(Text(f"  and {len(doubt.links) - _SHOWN_LINKS:,} more", "dim"))
+    answer = doubt.constraint
+    top = Group(head(f"Set aside: “{WORDS[answer.must_link]}”", place), *lines)
+    flipped = f"change to {WORDS[not answer.must_link]}"
+    keys = key_line({"c": "confirm", "f": flipped, "w": "withdraw", "r": "next", "b": "back"})
+    return Screen(
+        top, side_by_side(controller, answer.i, answer.j), Group(notice_line(notice), keys)
+    )
+
+
+def _groups_line(controller: AnnotatorController) -> Text:
+    overview = controller.overview()
+    clusters = sorted(overview.clusters, key=lambda cluster: -cluster.size)
+    line = one_line(f"{count(len(clusters), 'group')} so far:")
+    for cluster in clusters[:_LISTED_CLUSTERS]:
+        name = f"{shorten(printable(cluster.name), 16)} " if cluster.name else ""
+        line.append(" ■ ", colour(cluster.id))
+        line.append(f"{name}{'' if overview.is_exact else '~'}{cluster.size:,}")
+    return line.append(" …" if len(clusters) > _LISTED_CLUSTERS else "")

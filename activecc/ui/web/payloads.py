@@ -1,0 +1,136 @@
+"""What the page shows, as JSON."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from pydantic import BaseModel, NonNegativeInt
+
+from activecc._text import printable
+from activecc.constraints import Constraint
+from activecc.session.events import Choose, Move
+from activecc.ui.controller import cards
+from activecc.ui.controller.annotator import AnnotatorController
+from activecc.ui.controller.cards import Json, record
+from activecc.ui.controller.doubts import Doubt
+from activecc.ui.controller.history import HistoryItem
+from activecc.ui.web.downloads import downloads
+
+_MOST_LINKS = 12
+_MOST_LISTED = 1000
+
+
+def about(controller: AnnotatorController) -> Json:
+    """What does not change."""
+    images = controller.dataset.source.images
+    offered = downloads(controller).items()
+    return {
+        "annotator": controller.annotator and printable(controller.annotator),
+        "skipped": [printable(name) for name in images.skipped] if images else [],
+        "downloads": [
+            {"route": route, "label": one.label, "hint": one.hint, "file": printable(one.file)}
+            for route, one in offered
+        ],
+    }
+
+
+def state(controller: AnnotatorController) -> Json:
+    """What the person waits for: the next question, and no more."""
+    source = controller.dataset.source
+    return {
+        "version": controller.version,
+        "title": printable(Path(source.name).name or source.name),
+        "rows": len(controller.dataset),
+        "answers": controller.session.n_questions,
+        "mode": controller.mode,
+        "question": cards.question(controller),
+    }
+
+
+class Extent(BaseModel):
+    """How much of each list the page wants, and whether it wants every row counted."""
+
+    history: NonNegativeInt = 50
+    cards: NonNegativeInt = 200
+    doubts: NonNegativeInt = 30
+    exact: bool = False
+
+
+def overview(controller: AnnotatorController, extent: Extent) -> Json:
+    """`groups` lists all groups, and `clusters` the first ones with some members."""
+    session, views = controller.session, controller.views
+    survey, doubts = views.overview(extent.exact), views.doubts()
+    groups, advice = cards.groups(controller, extent.exact), session.advice()
+    mapped = len(views.sample)
+    clusters = [
+        group
+        | {"typical": [record(controller, row) for row in cluster.typical]}
+        | {"doubtful": [record(controller, row) for row in cluster.doubtful]}
+        for group, cluster in zip(groups[: extent.cards], survey.clusters, strict=False)
+    ]
+    standing = [entry for entry in views.history() if entry.stands]
+    latest = sorted(standing, key=lambda entry: -entry.place)[: extent.history]
+    return {
+        "version": controller.version,
+        "stamp": views.stamp,
+        "answers": session.n_questions,
+        "advice": {"stop": bool(advice.stop), "message": advice.message},
+        "groups": groups,
+        "clusters": clusters,
+        "cluster_count": len(groups),
+        "exact": survey.is_exact,
+        "labels": survey.labels[:mapped].tolist(),
+        "confidence": survey.confidence[:mapped].astype(float).round(2).tolist(),
+        "history": [_history_item(controller, entry) for entry in latest],
+        "history_count": len(standing),
+        "doubts": [_doubt(controller, doubt) for doubt in doubts.listed(extent.doubts)],
+        "doubt_count": len(doubts),
+        "settled_count": doubts.n_settled,
+        "doubt_status": doubts.status(),
+    }
+
+
+def _history_item(controller: AnnotatorController, entry: HistoryItem) -> Json:
+    said = entry.event
+    common = {
+        "key": entry.place,
+        "kind": entry.kind,
+        "status": entry.status,
+        "annotator": said.annotator and printable(said.annotator),
+        "imported": entry.kind == "imported",
+    }
+    if isinstance(said, Move):
+        into = controller.session.labels([said.rows[0] if said.target is None else said.target])
+        moved = {"rows": said.rows[:_MOST_LISTED], "count": len(said.rows)}
+        return common | moved | {"group": cards.group(controller, int(into[0]))}
+    if isinstance(said, Choose):
+        chosen = None if said.chosen is None else record(controller, said.chosen)
+        same = None if said.skipped else chosen is not None
+        return common | {"a": record(controller, said.row), "b": chosen, "same": same}
+    ends = {"a": record(controller, said.i), "b": record(controller, said.j)}
+    author = said.same, said.annotator, entry.kind == "imported"
+    own = [(a.same, a.annotator, a.imported) for a in controller.changeable((said.i, said.j))]
+    return common | ends | {"same": said.same, "own": author in own}
+
+
+def _link(controller: AnnotatorController, link: Constraint) -> Json:
+    said = [a for a in controller.views.doubts().said((link.i, link.j)) if a.same is link.must_link]
+    return {
+        "a": record(controller, link.i),
+        "b": record(controller, link.j),
+        "same": link.must_link,
+        "own": bool(controller.changeable((link.i, link.j), link.must_link)),
+        "confirmed": any(answer.confirmed for answer in said),
+        "annotator": printable(", ".join(dict.fromkeys(a.annotator for a in said if a.annotator))),
+    }
+
+
+def _doubt(controller: AnnotatorController, doubt: Doubt) -> Json:
+    links = [_link(controller, link) for link in doubt.links[:_MOST_LINKS]]
+    return _link(controller, doubt.constraint) | {
+        "count": doubt.n_answers,
+        "settled": doubt.is_settled,
+        "why": doubt.why,
+        "links": links,
+        "link_count": len(doubt.links),
+    }

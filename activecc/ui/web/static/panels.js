@@ -1,0 +1,122 @@
+// The tabs of answers: the history, and those that are set aside.
+import { picture } from "./api.js";
+import { button, counted, groupLabel, make, quiet, recordLine } from "./records.js";
+import { $, inspectPair, inspectRow } from "./shell.js";
+
+const WORDS = new Map([[true, "Same"], [false, "Different"], [null, "Don't know"]]);
+const SIGNS = new Map([[true, "="], [false, "≠"], [null, "?"]]);
+
+// A list in which nothing moves under the pointer. While `isHeld`, an item that is gone keeps
+// its place and size, and new ones wait behind a button, so a second click meets what the first did.
+function steadyList(panel, goneText) {
+  const list = make("div"), foot = make("div", { className: "foot" });
+  const waiting = button("", () => draw(false), { className: "plain" });
+  const about = quiet();
+  panel.append(make("div", { className: "bar list-head" }, about, waiting), list, foot);
+  let slots = new Map(), items = [];
+
+  function draw(isHeld) {
+    const fresh = new Map(items.map((item) => [item.key, item])), focused = document.activeElement.id;
+    if (!isHeld || slots.size === 0) {
+      slots = new Map(items.map(({ key }) => [key, slots.get(key) ?? make("div", { className: "slot" })]));
+      list.replaceChildren(...slots.values());
+    }
+    const heights = [...slots.values()].map((slot) => isHeld && slot.firstChild && slot.getBoundingClientRect().height);
+    [...slots].forEach(([key, slot], n) => {
+      const item = fresh.get(key), shown = JSON.stringify(item?.data ?? null);
+      slot.style.height = heights[n] ? `${heights[n]}px` : "";
+      // A button that is replaced while it is held down loses its click.
+      if (slot.shown !== shown) slot.replaceChildren(item ? item.draw() : make("p", { className: "gone quiet" }, goneText));
+      slot.shown = shown;
+    });
+    const unseen = items.filter(({ key }) => !slots.has(key)).length;
+    waiting.textContent = unseen ? `Show ${unseen.toLocaleString("en")} new` : "";
+    if (focused && document.activeElement.id !== focused) $(focused)?.focus({ preventScroll: true });
+  }
+
+  panel.addEventListener("shown", () => draw(false));
+  panel.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && draw(false));
+  const isAtHand = () => panel.matches(":hover, :focus-within") || matchMedia("(hover: none)").matches;
+  return (next, isHeld, remark, ...end) => {
+    items = next;
+    about.textContent = remark;
+    foot.replaceChildren(...end.filter(Boolean));
+    draw(isHeld && !panel.hidden && isAtHand());
+  };
+}
+
+const showHistory = steadyList($("history"), "Withdrawn");
+const showDoubts = steadyList($("doubts"), "Settled");
+
+// `page` gives the actions step, move, open and showMore.
+export function drawPanels(overview, page, isHeld) {
+  const entries = overview.history.map((entry) => ({ key: entry.key, data: entry, draw: () => historyLine(entry, page) }));
+  showHistory(entries, isHeld,
+    entries.length ? "The latest first." : "Your answers appear here, and each can be changed.",
+    overview.history_count > entries.length && button("Show earlier answers", () => page.showMore("history")));
+
+  const cards = overview.doubts.map((doubt) => ({ key: keyOf(doubt), data: doubt, draw: () => doubtCard(doubt, page) }));
+  const rest = overview.doubts.reduce((left, doubt) => left - doubt.count, overview.doubt_count);
+  showDoubts(cards, isHeld,
+    `${overview.doubt_status} ${cards.length ? "An answer does not count while it is here." : "One that conflicts with others would appear here."}`,
+    rest > 0 && button(`Show more (${counted(rest, "answer")} left)`, () => page.showMore("doubts")));
+}
+
+const keyOf = (link) => `${link.a.row}-${link.b.row}-${link.same}`;
+
+// A change names its pair, and what the page showed of it.
+function changing(page, action, link, same = null) {
+  const step = { action, pair: [link.a.row, link.b.row], same, was: { same: link.same } };
+  return (event) => event.detail > 1 || page.step(step);
+}
+
+function line(ends, onclick, link, ...controls) {
+  const tag = ["set aside", "partly set aside", "confirmed"].includes(link.status) ? link.status : link.imported && "imported";
+  return make("div", { className: "link" },
+    button(ends, onclick, { className: "ends", title: "Show in full" }),
+    make("div", { className: "controls" }, tag && make("span", { className: "tag" }, tag), link.annotator && quiet(link.annotator), controls));
+}
+
+function pairLine(link, ...controls) {
+  const ends = [recordLine(link.a, picture), make("b", {}, SIGNS.get(link.same)), recordLine(link.b, picture)];
+  return line(ends, () => inspectPair(link.a, link.b), link, ...controls);
+}
+
+// Another person's answer cannot be changed, but it can get a second opinion.
+function changers(link, page, place) {
+  const choices = [...WORDS].map(([same, word]) => {
+    const isSaid = link.own && same === link.same;
+    const title = link.own ? "" : "Add your own answer";
+    return button(word, changing(page, "revise", link, same), { id: `${place}-${same}`, ariaPressed: String(isSaid), title });
+  });
+  return [choices, button("Withdraw", changing(page, "retract", link), { id: `${place}-retract`, disabled: !link.own })];
+}
+
+function historyLine(entry, page) {
+  if (entry.rows) {
+    const what = entry.kind === "merge" ? "Two groups merged" : `${counted(entry.count, "row")} moved`;
+    const shown = entry.kind === "merge" ? { cluster: entry.group.id } : { rows: entry.rows, title: what };
+    return line([make("span", {}, what), make("b", {}, "→"), groupLabel(entry.group)], () => page.open(shown), entry);
+  }
+  if (entry.kind !== "choice") return pairLine(entry, changers(entry, page, `history-${entry.key}`));
+  const move = button("Move to…", () => page.move([entry.a.row]));
+  if (entry.b) return pairLine(entry, move);
+  const ends = [recordLine(entry.a, picture), make("b", {}, SIGNS.get(entry.same)), quiet(entry.same === null ? "don't know" : "none of the groups shown")];
+  return line(ends, () => inspectRow(entry.a.row, page.move), entry, move);
+}
+
+function doubtCard(doubt, page) {
+  const place = `doubt-${keyOf(doubt)}`, hidden = doubt.link_count - doubt.links.length;
+  const confirmer = (link, id) => link.confirmed
+    ? make("span", { className: "tag" }, "confirmed")
+    : button("Confirm", changing(page, "confirm", link, link.same), { id: `${id}-confirm` });
+  const links = doubt.links.map((link) => {
+    const id = `${place}-${keyOf(link)}`, isOpposite = link.a.row === doubt.a.row && link.b.row === doubt.b.row;
+    return pairLine(link, (isOpposite || link.confirmed) && confirmer(link, id), changers(link, page, id));
+  });
+  return make("article", { className: "doubt card" },
+    pairLine(doubt, doubt.count > 1 && make("span", { className: "tag" }, counted(doubt.count, "answer")),
+      !doubt.settled && [confirmer(doubt, place), changers(doubt, page, place)]),
+    make("p", { className: doubt.confirmed ? "problem" : "quiet" }, doubt.why),
+    links.length > 0 && make("div", { className: "chain" }, links, hidden > 0 && quiet(`and ${hidden} more`)));
+}

@@ -1,0 +1,118 @@
+"""What the page may send, and what each message does."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr
+
+from activecc._text import printable
+from activecc.errors import InputError
+from activecc.ui.controller import replies
+from activecc.ui.controller.annotator import AnnotatorController
+from activecc.ui.controller.replies import Outdated
+
+GroupName = Annotated[StrictStr, Field(max_length=200)]
+
+
+class Statement(BaseModel):
+    same: StrictBool | None
+
+
+class AnswerStep(BaseModel):
+    """`version`, here and below, is that of the view in which the person acted."""
+
+    action: Literal["answer"]
+    version: int
+    pair: tuple[int, int]
+    same: StrictBool | None
+
+
+class ChangeStep(BaseModel):
+    """It holds in any view, as long as the statement that it `was` chosen on still stands."""
+
+    action: Literal["revise", "retract", "confirm"]
+    pair: tuple[int, int]
+    same: StrictBool | None
+    was: Statement
+
+
+class UndoStep(BaseModel):
+    action: Literal["undo"]
+    version: int
+
+
+class ChoiceStep(BaseModel):
+    action: Literal["choose", "found", "skip"]
+    version: int
+    row: StrictInt
+    cluster: StrictInt | None = None
+    name: GroupName = ""
+
+
+class ModeStep(BaseModel):
+    action: Literal["mode"]
+    mode: Literal["pairs", "choices"]
+
+
+class MoveStep(BaseModel):
+    """Without a `target`, the rows become a group of their own."""
+
+    action: Literal["move"]
+    rows: list[StrictInt]
+    target: StrictInt | GroupName | None
+
+
+class MergeStep(BaseModel):
+    action: Literal["merge"]
+    clusters: tuple[StrictInt, StrictInt]
+
+
+Step = Annotated[
+    AnswerStep | ChangeStep | UndoStep | ChoiceStep | ModeStep | MoveStep | MergeStep,
+    Field(discriminator="action"),
+]
+
+
+class Naming(BaseModel):
+    """`was` is the name that the page showed."""
+
+    cluster: int
+    name: GroupName
+    was: str
+
+
+def take(controller: AnnotatorController, step: Step) -> str:
+    """Do the step and return what to say."""
+    if isinstance(step, MergeStep):
+        return controller.merge(*step.clusters)
+    if isinstance(step, MoveStep):
+        rows, target = step.rows, step.target
+        return controller.separate(rows) if target is None else controller.place(rows, target)
+    if isinstance(step, ChangeStep):
+        return _change(controller, step)
+    if not isinstance(step, ModeStep) and step.version != controller.version:
+        raise Outdated
+    return replies.take(controller, step.model_dump())
+
+
+def _change(controller: AnnotatorController, step: ChangeStep) -> str:
+    pair = (min(step.pair), max(step.pair))
+    said = controller.views.doubts().said(pair)
+    # A change to another answer says all that it means, whichever answer it finds there.
+    if not any(step.action == "revise" or answer.same is step.was.same for answer in said):
+        raise Outdated("That answer has been changed or withdrawn since.")
+    if step.action == "revise":
+        return controller.revise(pair, step.same)
+    if step.action == "retract":
+        return controller.retract(pair, step.was.same)
+    return controller.confirm(pair, bool(step.same))
+
+
+def rename(controller: AnnotatorController, naming: Naming) -> str:
+    now = printable(controller.session.names.get(naming.cluster, ""))
+    if now not in (naming.was, naming.name.strip()):
+        meanwhile = f"been named “{now}”" if now else "lost its name"
+        raise InputError(
+            f"Group {naming.cluster} has {meanwhile} since this page showed it. "
+            "Enter saves your name all the same, and Escape drops it."
+        )
+    return controller.name_cluster(naming.cluster, naming.name)

@@ -1,0 +1,129 @@
+"""The page's question box inside Jupyter. Only this module needs the `notebook` extra."""
+
+from __future__ import annotations
+
+import warnings
+import weakref
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets
+from IPython import get_ipython
+
+from activecc._text import printable
+from activecc.constraints.checks import check_annotator
+from activecc.describe.notebook import headline
+from activecc.describe.pictures import as_data_url
+from activecc.errors import ActiveCCError, ActiveCCWarning, InputError
+from activecc.features.dataset import Dataset
+from activecc.oracles.language_model import MODEL_PREFIX
+from activecc.session import Session
+from activecc.ui.controller import cards, replies
+from activecc.ui.controller.annotator import AnnotatorController
+
+_HERE = Path(__file__).parent
+_PAGE = _HERE.parent / "web" / "static"
+_LARGEST_PICTURE = 2000
+# Each comes after those that it imports, and the last one renders.
+_MODULES = (_PAGE / "records.js", _PAGE / "question.js", _HERE / "widget.js")
+_STYLES = (_PAGE / "question.css", _HERE / "widget.css")
+
+
+class SessionWidget(anywidget.AnyWidget):
+    """The kernel holds all state. The browser draws `view`, and sends what the person does."""
+
+    _esm = (_HERE / "loader.js").read_text("utf-8")
+    _modules = traitlets.List([[f.name, f.read_text("utf-8")] for f in _MODULES]).tag(sync=True)
+    # Not `_css`: these rules go in a shadow root, apart from the notebook's own.
+    _styles = traitlets.Unicode("".join(f.read_text("utf-8") for f in _STYLES)).tag(sync=True)
+    view = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, controller: AnnotatorController) -> None:
+        super().__init__(view=_view(controller))
+        self._controller, self._drawn_at = controller, controller.views.stamp
+        self.on_msg(self._receive)
+        if shell := get_ipython():
+            _follow(self, shell)
+
+    def catch_up(self) -> None:
+        """Show what has been done to the session from outside this widget."""
+        if self._is_outdated():
+            self._draw(_view(self._controller))
+
+    def _is_outdated(self) -> bool:
+        return self._drawn_at != self._controller.views.stamp
+
+    def _draw(self, view: dict[str, Any]) -> None:
+        self.view, self._drawn_at = view, self._controller.views.stamp
+
+    def _receive(self, _: object, message: dict[str, Any], buffers: object) -> None:
+        """Always reply, or the box would wait for good."""
+        reply: dict[str, Any] = {"id": message.get("id")}
+        try:
+            if message.get("action") == "picture":
+                reply["picture"] = self._picture(message["row"], message["size"])
+            else:
+                self._act(message)
+        except Exception as error:
+            self.view = self.view | {"notice": printable(f"{type(error).__name__}: {error}")}
+            raise
+        finally:
+            self.send(reply)
+
+    def _act(self, message: dict[str, Any]) -> None:
+        # A warning would go to a log that nobody has open.
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", ActiveCCWarning)
+            try:
+                told = self._take(message)
+            except ActiveCCError as error:
+                told = str(error)
+            view = _view(self._controller)
+        ours = (str(w.message) for w in caught if issubclass(w.category, ActiveCCWarning))
+        notice = " ".join(dict.fromkeys(filter(None, (told, *ours))))
+        self._draw(view | {"notice": printable(notice)})
+
+    def _take(self, message: dict[str, Any]) -> str:
+        if message.get("action") != "name":
+            return replies.take(self._controller, message)
+        if self._is_outdated():
+            raise replies.Outdated("The groups have changed, so type the name again.")
+        return self._controller.name_cluster(message["cluster"], message["name"])
+
+    def _picture(self, row: int, size: int) -> str | None:
+        images = self._controller.dataset.source.images
+        return as_data_url(images.files[row], min(size, _LARGEST_PICTURE)) if images else None
+
+
+def _view(controller: AnnotatorController) -> dict[str, Any]:
+    groups, advice = cards.groups(controller), controller.session.advice()
+    who = f" · {printable(controller.annotator)}" if controller.annotator else ""
+    return {
+        "question": cards.question(controller),
+        "mode": controller.mode,
+        "groups": groups,
+        "progress": headline(controller.session, len(controller.dataset), len(groups)) + who,
+        "advice": {"stop": bool(advice.stop), "message": advice.message},
+        "notice": "",
+    }
+
+
+def _follow(widget: SessionWidget, shell: Any) -> None:
+    """Show what a cell has done to the session, once the cell has run."""
+    alive = weakref.ref(widget)
+
+    def after_cell(_: object) -> None:
+        if (widget := alive()) is not None and widget.comm is not None:
+            widget.catch_up()
+
+    shell.events.register("post_run_cell", after_cell)
+
+
+def open_widget(
+    session: Session, shown: Dataset, annotator: str | None, choices: bool
+) -> SessionWidget:
+    if ((annotator := check_annotator(annotator)) or "").casefold().startswith(MODEL_PREFIX):
+        raise InputError(f"{MODEL_PREFIX!r} starts a language model's name. Take another.")
+    mode = "choices" if choices else "pairs"
+    return SessionWidget(AnnotatorController(shown, session, annotator=annotator, mode=mode))

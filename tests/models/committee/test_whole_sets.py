@@ -1,0 +1,91 @@
+"""Sets that the loop did not choose."""
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_digits, make_blobs
+from sklearn.metrics import adjusted_rand_score as ari
+from sklearn.preprocessing import minmax_scale
+
+from activecc import CommitteeClustering, ConstraintSet, LabelOracle, Session
+from activecc.annotators.votes import Votes
+from activecc.features.bundled import TRUTH_COLUMN, bundled_frame
+from activecc.models.committee import CommitteeModel, Constants
+from activecc.models.committee.block_model import BlockModel
+
+
+def balanced_pairs(y, count, rng):
+    """`count` pairs within classes, then as many across them."""
+    pairs = np.unique(np.sort(rng.integers(len(y), size=(60 * count, 2))), axis=0)
+    pairs = rng.permutation(pairs[np.not_equal(*pairs.T)])
+    same = np.equal(*y[pairs].T)
+    return np.r_[pairs[same][:count], pairs[~same][:count]]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_known_labels_keep_two_classes_apart_that_the_shape_does_not(seed):
+    frame = bundled_frame("ionosphere")
+    y = frame.pop(TRUTH_COLUMN).to_numpy()
+    X, rows = minmax_scale(frame), np.random.default_rng(seed).permutation(len(y))[:60]
+    known = [label if row in rows else None for row, label in enumerate(y)]
+    session = Session(X, labels=known, random_state=0)
+    assert ari(y, session.labels()) > 0.5
+    assert ari(y, session.run(LabelOracle(y), 5).labels()) > 0.5
+
+
+def test_labels_of_some_classes_leave_the_others_their_groups():
+    X, y = load_digits(return_X_y=True)
+    X, y = X[:500], y[:500]
+    known = ConstraintSet.from_labels([c if c < 3 and n < 100 else None for n, c in enumerate(y)])
+    start = ari(y, CommitteeClustering(random_state=0).fit_predict(X))
+    assert ari(y, CommitteeClustering(random_state=0).fit_predict(X, constraints=known)) > start
+
+
+def test_where_pairs_crowd_tells_one_class_from_two():
+    rng = np.random.default_rng(0)
+    y, side = rng.integers(8, size=(2, 2_000)) % [[8], [2]]
+    pairs = balanced_pairs(y, 200, rng)
+    # Group 0 holds the classes 0 and 1 as its halves, and class 2 is cut into the groups 1 and 2.
+    parts = np.where(y < 2, y, 2 * (y - ((y == 2) & (rng.random(len(y)) < 0.5))) + side)
+    block_model = BlockModel(parts[pairs], 8)
+    assert block_model.no_split_evidence[0] < -5 and block_model.no_split_evidence[3:].min() > 0
+    assert block_model.merge_evidence[1, 2] > 5 and block_model.merge_evidence[3, 4:].max() < -5
+    assert BlockModel((2 * y)[pairs], 8).merit > block_model.merit > 0
+
+    at_random = BlockModel(parts[rng.integers(len(y), size=(400, 2))], 8)
+    assert np.abs(at_random.merge_evidence).max() < 2
+
+
+def test_false_must_links_do_not_merge_classes():
+    X, y = load_digits(return_X_y=True)
+    X, y, rng = X[:700], y[:700], np.random.default_rng(0)
+    pairs = balanced_pairs(y, 60, rng)
+    said = np.equal(*y[pairs].T) ^ (np.arange(len(pairs)) % 10 == 0)
+    model = CommitteeClustering(random_state=0)
+    labels = model.fit_predict(X, constraints=ConstraintSet.from_pairs(pairs, said))
+    assert ari(y, labels) > ari(y, model.fit_predict(X))
+
+
+def whole_set_ari(X, y, count, k, seed, **constants):
+    """With a tenth of the constraints false."""
+    pairs = balanced_pairs(y, count, np.random.default_rng(seed))
+    said = np.equal(*y[pairs].T) ^ (np.arange(len(pairs)) % 10 == 0)
+    model = CommitteeModel.start(X, n_clusters=k, seed=seed, constants=Constants(**constants))
+    model = model.updated(Votes(ConstraintSet.from_pairs(pairs, said)), imported=True)
+    return ari(y, model.partition(ConstraintSet()).place()[0])
+
+
+def test_other_starts_find_classes_that_the_first_cuts_across():
+    rng, stripe = np.random.default_rng(1), np.arange(300) % 4
+    X = rng.random((300, 4))
+    X[:, 0] = (stripe + 0.6 * rng.random(300)) / 4
+    case = X, stripe % 2, 100, 2, 1
+    assert whole_set_ari(*case) > 0.5 > whole_set_ari(*case, starts=0)
+
+
+@pytest.mark.ablation
+def test_the_block_model_finds_classes_by_where_the_pairs_lie():
+    gains = []
+    for seed in range(4):  # one run's ARI moves by several points with the processor's rounding
+        case = *make_blobs(400, 120, centers=30, cluster_std=14, random_state=seed), 200, None, seed
+        gains.append(whole_set_ari(*case) - whole_set_ari(*case, block_model=False))
+    assert np.mean(gains) > 0.05

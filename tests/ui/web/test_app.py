@@ -1,0 +1,191 @@
+"""The routes, without a browser."""
+
+import io
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pytest
+
+from activecc import ConstraintSet
+
+KNOWN = ConstraintSet([(n, n + 3) for n in range(30)], [(0, 1), (1, 2), (0, 2)])
+
+
+@pytest.fixture
+def connect(make_server_state):
+    """A client for each name, with that person's token, and their session."""
+    from fastapi.testclient import TestClient
+
+    from activecc.ui.web.app import build_app
+
+    def connect(*names, **settings):
+        server_state = make_server_state(names or (None,), **settings)
+        app, clients = build_app(server_state, "127.0.0.1"), []
+        for token in server_state.clients:
+            clients.append(TestClient(app, base_url="http://127.0.0.1:8000"))
+            clients[-1].params = {"token": token}
+        return *clients, server_state.clients[token].controller.session
+
+    return connect
+
+
+def step_for(client, **changes):
+    state = client.get("/api/state").json()
+    pair = [state["question"][side]["row"] for side in "ab"]
+    return {"action": "answer", "version": state["version"], "pair": pair, "same": True} | changes
+
+
+def do(client, action, **more):
+    version = client.get("/api/state").json()["version"]
+    return client.post("/api/step", json={"action": action, "version": version} | more)
+
+
+@pytest.mark.parametrize(
+    ("token", "headers"),
+    [
+        (None, {}),
+        ("wrong", {}),
+        ("own", {"Host": "other.example:8000"}),
+        ("own", {"Origin": "http://other.example"}),
+        ("own", {"Origin": "http://127.0.0.1:9000"}),
+        ("own", {"Origin": "null"}),
+    ],
+)
+def test_only_the_printed_link_gets_in(connect, token, headers):
+    client, session = connect()
+    step = step_for(client)
+    if token != "own":
+        client.params = {"token": token} if token else {}
+    for route in ("/", "/api/state", "/api/download/clusters.csv"):
+        assert client.get(route, headers=headers).status_code == 403
+    response = client.post("/api/step", json=step, headers=headers)
+    assert response.status_code == 403 and not session.answers
+
+
+def test_no_other_file_is_served(connect):
+    client, _ = connect()
+    for route in ("/static/..%2Fapp.py", "/static/%2E%2E", "/shop.csv", "/docs", "/api/download/x"):
+        assert client.get(route).status_code == 404
+    assert client.get("/api/image", params=client.params.set("row", 0)).status_code == 404
+
+
+def test_an_answer_counts_once_and_only_for_the_pair_that_was_shown(connect):
+    client, session = connect()
+    step = step_for(client)
+    other = step | {"pair": [step["pair"][0], 44 - (44 in step["pair"])]}
+    bodies = (other, step | {"same": "yes"}, step, step, step | {"action": "undo"})
+    statuses = [client.post("/api/step", json=body).status_code for body in bodies]
+    assert statuses == [409, 422, 200, 409, 409]
+    assert [[a.i, a.j] for a in session.answers] == [step["pair"]]
+
+
+def test_the_truth_is_in_the_download_and_not_in_the_question_or_the_search(connect):
+    client, _ = connect()
+    fields = client.get("/api/state").json()["question"]["fields"]
+    assert [field["name"] for field in fields] == ["price", "mass"]
+    assert client.post("/api/positions", json={"text": "b"}).json() == []
+    content = client.get("/api/download/clusters.xlsx").content
+    assert list(pd.read_excel(io.BytesIO(content)).columns[3:]) == ["kind", "cluster", "confidence"]
+
+
+def test_a_change_counts_only_while_the_answer_that_was_shown_stands(connect):
+    client, session = connect(constraints=KNOWN)
+
+    def change(action, same, was):
+        return do(client, action, pair=[3, 0], same=same, was={"same": was}).status_code
+
+    assert change("revise", False, was=True) == 200
+    assert change("confirm", True, was=True) == change("retract", None, was=True) == 409
+    assert change("confirm", False, was=False) == 200
+    assert [(a.same, a.confirmed) for a in session.answers if (a.i, a.j) == (0, 3)] == [
+        (False, True)
+    ]
+    assert change("retract", None, was=False) == 200
+    assert change("revise", True, was=False) == 409
+
+
+def test_a_name_that_is_taken_is_refused(connect):
+    client, session = connect(constraints=KNOWN)
+    first, second, *_ = client.get("/api/overview").json()["clusters"]
+    naming = {"cluster": first["id"], "name": "cheap", "was": ""}
+    assert client.post("/api/name", json=naming).status_code == 200
+    assert client.post("/api/name", json=naming | {"cluster": second["id"]}).status_code == 400
+    assert session.names == {first["id"]: "cheap"}
+
+
+def test_a_choice_counts_only_for_the_row_that_was_shown(connect):
+    client, session = connect(constraints=KNOWN)
+    question = do(client, "mode", mode="choices").json()["question"]
+    row, cluster = question["record"]["row"], question["options"][0]["id"]
+    assert do(client, "choose", row=(row + 1) % 45, cluster=cluster).status_code == 409
+    assert do(client, "answer", pair=[0, row], same=True).status_code == 409
+    assert do(client, "choose", row=row, cluster=99).status_code == 400
+    assert do(client, "found", row=row, name=" ").status_code == 400
+    assert session.n_questions == 0
+    assert do(client, "choose", row=row, cluster=cluster).json()["answers"] == 1
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"),
+    [
+        ({"action": "move", "rows": [], "target": "x"}, "at least one row"),
+        ({"action": "move", "rows": [45], "target": None}, "from 0 to 44"),
+        ({"action": "move", "rows": [1], "target": 99}, "no cluster 99"),
+        ({"action": "merge", "clusters": [0, 0]}, "two different"),
+    ],
+)
+def test_a_bad_move_is_refused_with_its_cause(connect, step, cause):
+    client, session = connect(constraints=KNOWN)
+    assert cause in client.post("/api/step", json=step).json()["detail"]
+    assert len(session.answers) == len(KNOWN)
+
+
+def test_a_group_s_pages_hold_all_its_rows_in_the_order_asked_for(connect):
+    client, session = connect(data="iris", n_clusters=2)
+    cluster = int(pd.Series(session.labels()).mode()[0])
+    wanted = {"cluster": cluster, "order": "doubtful"}
+    pages = [client.post("/api/rows", json=wanted | {"page": n}).json() for n in (0, 1, 9)]
+    rows = [line["row"] for page in pages[: pages[0]["pages"]] for line in page["rows"]]
+    assert sorted(rows) == [row for row in range(150) if session.labels()[row] == cluster]
+    assert list(session.confidence()[rows]) == sorted(session.confidence()[rows])
+    assert pages[2]["page"] == pages[0]["pages"] - 1
+
+
+def test_a_link_answers_undoes_and_changes_only_as_its_owner(connect):
+    ana, ben, session = connect("ana", "ben")
+    hers, his = step_for(ana), step_for(ben, same=False)
+    assert hers["pair"] != his["pair"]
+    assert ben.post("/api/step", json=hers).status_code == 409
+    ben.post("/api/step", json=his | {"annotator": "ana"})
+    assert ana.post("/api/step", json=hers).status_code == 200
+    assert do(ben, "retract", pair=hers["pair"], same=None, was={"same": True}).status_code == 400
+    assert [(a.annotator, a.same) for a in session.answers] == [("ben", False), ("ana", True)]
+    do(ben, "undo")
+    assert "nothing to undo" in do(ben, "undo").json()["notice"]
+
+    do(ben, "revise", pair=hers["pair"], same=False, was={"same": True})
+    assert [(a.annotator, a.same) for a in session.answers] == [("ana", True), ("ben", False)]
+    (doubt,) = ana.get("/api/overview").json()["doubts"]
+    assert "ana said same; ben said different" in doubt["why"]
+    assert ana.post("/api/finish").json()["others"] == ["ben"]
+    assert ben.post("/api/finish").json()["others"] == []
+
+
+def test_ten_people_at_once_lose_no_answer_and_misplace_none(connect):
+    names = [f"person {n}" for n in range(10)]
+    *clients, session = connect(*names, data="iris")
+
+    def work(client, name):
+        given = []
+        for _ in range(4):
+            step = step_for(client)
+            i, j = step["pair"]
+            step["same"] = i // 50 == j // 50
+            assert client.post("/api/step", json=step).status_code == 200
+            given.append((name, i, j, step["same"]))
+        return given
+
+    with ThreadPoolExecutor(10) as pool:
+        given = [answer for own in pool.map(work, clients, names) for answer in own]
+    assert sorted((a.annotator, a.i, a.j, a.same) for a in session.answers) == sorted(given)
+    assert len(set(given)) == 40 and len({answer[1:3] for answer in given}) > 20

@@ -1,0 +1,176 @@
+"""The widget in Chromium, against a real kernel. A few lines stand in for Jupyter's page."""
+
+from pathlib import Path
+
+import pytest
+
+EXAMPLE = Path(__file__).parents[3] / "examples" / "label_in_a_notebook.ipynb"
+MARKUP = "<img src=x onerror=document.title=1>"
+# No network, and scripts only in the way that anywidget itself loads them.
+POLICY = "default-src 'none'; script-src blob:; style-src 'unsafe-inline'; img-src data:"
+MOUNT = """async (state) => {
+  const listeners = {};
+  window.deliver = (messages) => messages.forEach(({ method, state: changed, content }) => {
+    if (method === "custom") listeners["msg:custom"](content);
+    else if (Object.assign(state, changed) && "view" in changed) listeners["change:view"]();
+  });
+  const model = {
+    get: (name) => state[name],
+    on: (event, listener) => { listeners[event] = listener; },
+    send: (message) => toKernel(message).then(deliver),
+  };
+  window.leaked = [];
+  document.onkeydown = (event) => leaked.push(event.key);
+  const script = URL.createObjectURL(new Blob([state._esm], { type: "text/javascript" }));
+  await (await import(script)).default.render({ model, el: document.body });
+}"""
+
+
+class Kernel:
+    def __init__(self, client):
+        self.client = client
+
+    def replies(self, request):
+        found = []
+        while True:
+            message = self.client.get_iopub_msg(timeout=120)
+            assert message["msg_type"] != "error", message["content"]["evalue"]
+            if message["parent_header"].get("msg_id") == request:
+                if message["content"].get("execution_state") == "idle":
+                    return found
+                found.append(message["content"])
+
+    def run(self, code):
+        return self.replies(self.client.execute(code))
+
+    def send(self, comm, content):
+        data = {"comm_id": comm, "data": {"method": "custom", "content": content}}
+        self.client.shell_channel.send(message := self.client.session.msg("comm_msg", data))
+        return self.replies(message["header"]["msg_id"])
+
+
+@pytest.fixture(scope="module")
+def notebook(needs, tmp_path_factory):
+    """The example after it has run, with its kernel still alive."""
+    needs("anywidget", "ipykernel", "nbclient")
+    import nbformat
+    from jupyter_client import KernelManager
+    from nbclient import NotebookClient
+
+    manager = KernelManager()
+    manager.start_kernel(cwd=tmp_path_factory.mktemp("notebook"))
+    try:
+        runner = NotebookClient(nbformat.read(EXAMPLE, 4), km=manager, timeout=300)
+        runner.execute()
+        runner.kc.stop_channels()
+        yield runner.nb, manager
+    finally:
+        manager.shutdown_kernel(now=True)
+
+
+@pytest.fixture(scope="module")
+def kernel(notebook):
+    client = notebook[1].client()
+    client.start_channels()
+    client.wait_for_ready(timeout=120)
+    yield Kernel(client)
+    client.stop_channels()
+
+
+@pytest.fixture
+def show(kernel, browser, expect):
+    """Run a cell that ends in a widget. Gives its page, and a function that runs further cells."""
+    faults = []
+
+    def show(cell):
+        opened = [reply for reply in kernel.run(cell) if "target_name" in reply]
+        comm, state = opened[-1]["comm_id"], opened[-1]["data"]["state"]
+
+        def own(replies):
+            return [reply["data"] for reply in replies if reply.get("comm_id") == comm]
+
+        page = browser.new_page(viewport={"width": 1000, "height": 900})
+        page.on("pageerror", lambda error: faults.append(error))
+        page.expose_function("toKernel", lambda content: own(kernel.send(comm, content)))
+        page.set_content(f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">')
+        page.evaluate(MOUNT, state)
+        return page, lambda code: page.evaluate("m => deliver(m)", own(kernel.run(code)))
+
+    yield show
+    for context in browser.contexts:
+        context.close()
+    assert not faults
+
+
+def reads(page, selector, text):
+    from playwright.sync_api import expect
+
+    expect(page.locator(selector)).to_contain_text(text)
+
+
+def press(page, key):
+    page.locator(".reply[aria-disabled=false]").first.wait_for()
+    page.locator(".records").press(key)
+
+
+def test_the_example_runs(notebook):
+    cells = [cell for cell in notebook[0].cells if cell.cell_type == "code"]
+    shown = [cell.outputs[-1]["data"] for cell in cells]
+    assert "400 rows" in shown[0]["text/html"]
+    assert "application/vnd.jupyter.widget-view+json" in shown[1]
+    assert "cluster_name" in shown[3]["text/html"] and " -1 " in shown[4]["text/plain"]
+    assert not [out for cell in cells for out in cell.outputs if out.output_type == "stream"]
+
+
+def test_answering_naming_and_running_the_cell_again(show):
+    cell = f"""
+texts = [f"{{topic}} {{n}} {MARKUP}" for topic in ("card lost", "refund due") for n in range(8)]
+session = open_session(texts, 2, journal="texts.jsonl")
+session.widget(annotator="ana")"""
+    page, run = show(cell)
+    reads(page, ".records", MARKUP)
+    first = page.locator(".records").get_attribute("data-rows")
+    press(page, "n")
+    reads(page, ".progress", "1 answer · ana")
+    run(f"(a,) = session.answers; assert (a.i, a.j, a.same, a.annotator) == ({first}, 0, 'ana')")
+    press(page, "u")
+    reads(page, ".notice", "Took back “different”")
+    page.get_by_label("Name of group 0").fill(MARKUP)
+    page.keyboard.press("Enter")
+    reads(page, ".notice", "The name is saved")
+    run(f"assert session.names == {{0: {MARKUP!r}}} and not session.answers")
+    press(page, "c")
+    reads(page, ".options", MARKUP)
+    press(page, "1")
+    reads(page, ".progress", "1 answer")
+    run("session.tell((0, 1), True)")
+    reads(page, ".progress", "2 answers")
+    assert page.evaluate("[leaked, document.title]") == [[], ""]
+
+    again, _ = show(cell)
+    press(page, "1")
+    reads(page, ".notice", "taken over by a newer session")
+    again.locator(".same[aria-disabled=false]").click()
+    reads(again, ".progress", "3 answers")
+
+
+def test_pictures_come_from_the_kernel(show, needs):
+    needs("PIL")
+    page, _ = show("""
+import numpy as np
+from pathlib import Path
+from PIL import Image
+from unittest.mock import patch
+
+Path("pictures").mkdir()
+for n in range(6):
+    Image.new("RGB", (40, 30), (40 * n, 0, 0)).save(f"pictures/{n}.png")
+colours = lambda _, images: np.mean(images, axis=(1, 2))
+cache = patch.dict("os.environ", ACTIVECC_CACHE=".")
+with patch("activecc.features.images._embed", colours), cache:
+    pictures = open_session("pictures")
+Path(f"pictures/{pictures.ask().j}.png").unlink()
+pictures.widget()""")
+    reads(page, ".missing", "Missing")
+    page.locator(".reply[aria-disabled=false]").first.wait_for()
+    assert page.locator(".records img").evaluate("image => image.naturalWidth") == 40
