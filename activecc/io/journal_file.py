@@ -47,9 +47,9 @@ def read_lines(path: Path) -> Lines:
     return _split(content, path)
 
 
-def damaged(path: Path, line: int, fault: str) -> InputError:
+def damaged(path: Path, line: int, fault: str, *, is_header: bool) -> InputError:
     cure = "Repair or delete that line."
-    if line == 1:
+    if is_header:
         cure = "Repair that line, or copy it from a backup. The journal cannot do without it."
     return InputError(f"{path}, line {line} is damaged ({fault}). {cure}")
 
@@ -85,7 +85,7 @@ def _split(content: bytes, path: Path) -> Lines:
         if not (records or FORMAT_KEY in (record or {}) or text.startswith(_HEADER_START)):
             raise InputError(f"{path} is not an activecc journal. Name another file.")
         if record is None:
-            raise damaged(path, number, "it is not JSON")
+            raise damaged(path, number, "it is not JSON", is_header=not records)
         records[number] = record
         whole.append(text + b"\n")
     return Lines(records, b"".join(whole))

@@ -19,6 +19,7 @@ from activecc.session.journal.changes import EditedError, check_data, describe, 
 from activecc.session.journal.codec import Locate, decode, encode
 
 VERSION = 2
+_DATA_FIELDS = {"rows": int, "fingerprint": str, "ids": bool}
 
 
 class Journal:
@@ -43,6 +44,7 @@ class Journal:
         self._records: list[tuple[int, JsonObject]] = []
         self._version = VERSION
         self._last_number = 0
+        self._header_line = min(lines.records, default=1)
         self._closed_because = "is not open for writing. Open it again."
         for line, record in _once(lines.records):
             with self._reading(line):
@@ -117,7 +119,7 @@ class Journal:
         """
         now, self._keys = describe(X, keys), keys
         try:
-            with self._reading(1):
+            with self._reading(self._header_line):
                 check_data(self.path, self._data, now, keys)
         except EditedError:
             if not accept_changes:
@@ -222,11 +224,12 @@ class Journal:
         self._take(0, record)
 
     def _take(self, line: int, record: JsonObject) -> None:
-        self._version = record.get(FORMAT_KEY, self._version)
+        if FORMAT_KEY in record:
+            self._version = _field(record, FORMAT_KEY, int)
         if self._version > VERSION:
             raise InputError(f"{self.path} is from a newer activecc. Upgrade to open it.")
         if not self._data:
-            self._data = {key: record["data"][key] for key in ("rows", "fingerprint", "ids")}
+            self._data = {k: _field(record["data"], k, kind) for k, kind in _DATA_FIELDS.items()}
         elif record["event"] != "amend":
             for part in record["events"] if record["event"] == "batch" else [record]:
                 self._last_number = max(self._last_number, part["n"])
@@ -267,7 +270,13 @@ class Journal:
             raise
         except (KeyError, TypeError, ValueError) as error:
             fault = f"{error} is missing" if isinstance(error, KeyError) else str(error)
-            raise damaged(self.path, line, fault) from error
+            raise damaged(self.path, line, fault, is_header=line == self._header_line) from error
+
+
+def _field(record: JsonObject, key: str, kind: type) -> Any:
+    if not isinstance(record[key], kind):
+        raise TypeError(f"{key!r} has the wrong type")
+    return record[key]
 
 
 def _once(records: dict[int, JsonObject]) -> Iterator[tuple[int, JsonObject]]:

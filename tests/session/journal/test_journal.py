@@ -97,8 +97,6 @@ def test_changed_data_is_refused(path, changed):
         ('"event": "undo"', '"event": undo', "line 4 is damaged"),
         ('"event": "name"', '"event": name', "line 8 is damaged"),
         ("[2, 3]", "[2, 6]", "line 3 is damaged.*or delete"),
-        ('"settings"', "settings", "line 1 is damaged.*from a backup"),
-        ('"fingerprint"', '"finger"', "line 1 is damaged.*from a backup"),
     ],
 )
 def test_a_bad_file_is_refused_and_left_alone(path, old, new, message):
@@ -106,6 +104,24 @@ def test_a_bad_file_is_refused_and_left_alone(path, old, new, message):
     with pytest.raises(ActiveCCError, match=message):
         Journal.open(path, X, {})
     assert path.read_text() == content
+
+
+@pytest.mark.parametrize("blank_lines", [0, 2])
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"settings"', "settings", "it is not JSON"),
+        ('"fingerprint"', '"finger"', "'fingerprint' is missing"),
+        ('"fingerprint"', '"fingerprint": 7, "was"', "'fingerprint' has the wrong type"),
+        ('"rows": 6', '"rows": "6"', "'rows' has the wrong type"),
+        ('"activecc_journal": 2', '"activecc_journal": "2"', "'activecc_journal' has the wrong"),
+    ],
+)
+def test_nobody_is_told_to_delete_a_damaged_header(path, blank_lines, old, new, cause):
+    path.write_text("\n" * blank_lines + path.read_text().replace(old, new))
+    message = rf"line {blank_lines + 1} is damaged \({cause}.*from a backup"
+    with pytest.raises(ActiveCCError, match=message):
+        Journal.open(path, X, {})
 
 
 def test_a_journal_saved_by_a_windows_editor_opens(path):
