@@ -22,6 +22,7 @@ from activecc.session.events import (
     Revise,
     Step,
     is_own,
+    is_shared,
     reaches,
 )
 from activecc.session.placings import Placings
@@ -42,7 +43,7 @@ class StandingAnswers:
         self.answers: list[Answer] = []
         self.asked: dict[Pair, set[str | None]] = {}
         self._placings = Placings()
-        self._n_choices = 0
+        self._choices: list[Choose] = []
         self._votes = Votes(ConstraintSet(n_rows=n_rows))
         self._n_in_votes = 0
         for step in steps:
@@ -51,7 +52,7 @@ class StandingAnswers:
     @property
     def n_questions(self) -> int:
         """What the answers have cost."""
-        return self._n_choices + sum(not (a.imported or a.via) for a in self.answers)
+        return len(self._choices) + sum(not (a.imported or a.via) for a in self.answers)
 
     @property
     def pile_leaders(self) -> list[int]:
@@ -76,24 +77,27 @@ class StandingAnswers:
         return [answer for answer in self.answers if (answer.i, answer.j) == (i, j)]
 
     def changeable(self, i: int, j: int, annotator: str | None) -> list[Answer]:
-        """Of each side of a pair, the annotator's own answers, or else those without a name."""
+        """Of each side of a pair, the annotator's own answers, or else the shared ones."""
         said = self.on_pair(i, j)
         own_sides = {answer.same for answer in said if is_own(answer, annotator)}
         return [
             answer
             for answer in said
-            if is_own(answer, annotator)
-            or (answer.annotator is None and answer.same not in own_sides)
+            if is_own(answer, annotator) or (is_shared(answer) and answer.same not in own_sides)
         ]
+
+    def choices_for(self, row: int, annotator: str | None) -> list[Choose]:
+        return [c for c in self._choices if (c.row, c.annotator) == (row, annotator)]
 
     def narrowed(self, change: Change) -> Change:
         """The change, with the least reach that lets it change something."""
         annotator, is_revision = change.annotator, isinstance(change, Revise)
-        reached = [a for a in self.changeable(change.i, change.j, annotator) if reaches(change, a)]
+        widest = replace(change, reach="shared")
+        reached = [a for a in self.changeable(change.i, change.j, annotator) if reaches(widest, a)]
         differing = [a for a in reached if is_revision and a.same != change.same]
         if aimed_at := differing or reached:
             has_own = any(is_own(answer, annotator) for answer in aimed_at)
-            return replace(change, reach="own" if has_own else "unnamed")
+            return replace(change, reach="own") if has_own else widest
         said = [answer for answer in self.answers if reaches(change, answer)]
         if not said:
             by = "" if annotator is None else f" by {annotator}"
@@ -107,8 +111,7 @@ class StandingAnswers:
         if isinstance(step, Answer):
             self._add([step])
         elif isinstance(step, Choose):
-            self._n_choices += 1
-            self._add(_pairs_of(step))
+            self._choose(step)
         elif isinstance(step, Move):
             self._move(step)
         elif isinstance(step, Confirm):
@@ -125,6 +128,16 @@ class StandingAnswers:
         """A closure cannot forget, so the votes start afresh."""
         self.answers = answers
         self._votes, self._n_in_votes = Votes(self._votes.constraints[:0]), 0
+
+    def _choose(self, choice: Choose) -> None:
+        if choice.corrects:
+            earlier = self.choices_for(choice.row, choice.annotator)
+            ended = {answer for one in earlier for answer in _pairs_of(one)}
+            self._choices = [one for one in self._choices if one not in earlier]
+            self._rewrite([a for a in self.answers if replace(a, confirmed=False) not in ended])
+        if choice.examples or not choice.corrects:
+            self._choices.append(choice)
+        self._add(_pairs_of(choice))
 
     def _move(self, move: Move) -> None:
         before = self._placings.links()

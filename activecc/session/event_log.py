@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from activecc.constraints import ConstraintSet
+from activecc.io.tables import fold
 from activecc.oracles.language_model import is_model
 from activecc.session.answers import StandingAnswers
 from activecc.session.events import Answer, Event, Move, Name, Step, Undo, is_import
@@ -33,11 +34,14 @@ class EventLog:
         self._n_rows = n_rows
         self._naming: list[Move | Name] = []
         self._standing: StandingAnswers | None = None
+        self._annotators: dict[str, None] = {}
         for event in events:
             self.apply(event)
 
     def apply(self, event: Event) -> None:
         self.events.append(event)
+        if not isinstance(event, Name) and event.annotator is not None:
+            self._annotators[event.annotator] = None
         if isinstance(event, Move | Name):
             self._naming.append(event)
         if isinstance(event, Undo):
@@ -48,6 +52,15 @@ class EventLog:
             self.path.append(event)
             if self._standing is not None:
                 self._standing.take(event)
+
+    def known_as(self, annotator: str | None) -> str | None:
+        """The spelling that the log has for a name, whatever its case."""
+        if annotator is None or annotator in self._annotators:
+            return annotator
+        return next((name for name in self._annotators if fold(name) == fold(annotator)), annotator)
+
+    def undoable(self, annotator: str | None) -> list[Step]:
+        return [s for s in steps_of(self.path) if s.annotator == annotator and not is_import(s)]
 
     def step_to_undo(self, annotator: str | None) -> Step | None:
         """The annotator's last step, or without a name any person's. Imports and names stay.
@@ -65,13 +78,14 @@ class EventLog:
         answers = (event for event in self.events if isinstance(event, Answer))
         held = Counter((a.i, a.j, a.same, a.annotator) for a in answers)
         fresh: list[Event] = []
+        spelt = {name: self.known_as(name) for name in set(given.annotators.tolist())}
         for c in given:
             # A version 1 journal holds a file's statements without their annotators.
-            key = (c.i, c.j, c.must_link, c.annotator)
+            key = (c.i, c.j, c.must_link, who := spelt[c.annotator])
             key = key if held[key] > 0 else (c.i, c.j, c.must_link, None)
             held[key] -= 1
             if held[key] < 0:
-                fresh.append(Answer(c.i, c.j, c.must_link, c.weight, True, annotator=c.annotator))
+                fresh.append(Answer(c.i, c.j, c.must_link, c.weight, True, annotator=who))
         used = {event.name for event in self.events if isinstance(event, Name)}
         return [*fresh, *(name for name in names if name.name not in used)]
 

@@ -7,9 +7,9 @@ from typing import Literal
 
 from activecc.oracles.language_model import is_model
 
-# Whose answers a change ends: the annotator's own; those and the unnamed ones; or any person's.
-# A change that was stored without a reach has the second, or without a name ends them all.
-Reach = Literal["own", "unnamed", "people", ""]
+# Whose answers a change ends: the annotator's own; those and the unnamed ones; those two and the
+# imported ones; or any person's. One without a reach has the second, or without a name ends all.
+Reach = Literal["own", "unnamed", "shared", "people", ""]
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +66,8 @@ class Confirm:
 class Choose:
     """`row` belongs with `chosen`, if with any, and not with the `refused`.
 
-    If the choice was `skipped`, nothing is known of `row` and the `refused`.
+    If the choice was `skipped`, nothing is known of `row` and the `refused`. One that `corrects`
+    ends the annotator's earlier choices for the row, and without any example it only does that.
     """
 
     row: int
@@ -74,6 +75,11 @@ class Choose:
     refused: tuple[int, ...]
     skipped: bool = False
     annotator: str | None = None
+    corrects: bool = False
+
+    @property
+    def examples(self) -> tuple[int, ...]:
+        return self.refused if self.chosen is None else (*self.refused, self.chosen)
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +133,8 @@ def reaches(change: Revise | Retract, said: Answer | Revise) -> bool:
         return False
     if change.reach == "own":
         return is_own(said, change.annotator)
+    if change.reach == "shared":
+        return said.annotator == change.annotator or is_shared(said)
     if change.reach == "people":
         return not is_model(said.annotator)
     return said.annotator in (None, change.annotator) or not (change.reach or change.annotator)
@@ -135,6 +143,11 @@ def reaches(change: Revise | Retract, said: Answer | Revise) -> bool:
 def is_own(said: Answer | Revise, annotator: str | None) -> bool:
     """An import without a name is nobody's own."""
     return said.annotator == annotator and (annotator is not None or not is_import(said))
+
+
+def is_shared(said: Answer | Revise) -> bool:
+    """Whether anyone may change it. Those whom a file names are not there to do so."""
+    return said.annotator is None or is_import(said)
 
 
 def is_import(event: Event) -> bool:

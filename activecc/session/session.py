@@ -193,27 +193,27 @@ class Session:
 
         Each `annotator` gets questions of their own. `avoid` holds rows that others are judging.
         """
-        if self._again is not None and self._again.annotator == check_annotator(annotator):
+        if self._again is not None and self._again.annotator == self.known_as(annotator):
             return self._state.selector().describe([(self._again.i, self._again.j)])[0]
-        return self._state.question(check_annotator(annotator), frozenset(avoid))
+        return self._state.question(self.known_as(annotator), frozenset(avoid))
 
     def ask_batch(self, n: int, annotator: str | None = None) -> list[Question]:
         """Up to `n` questions that are useful together and can be answered in any order."""
-        return self._state.batch(check_count(n, "n"), check_annotator(annotator))
+        return self._state.batch(check_count(n, "n"), self.known_as(annotator))
 
     def ask_choice(
         self, n: int = 5, annotator: str | None = None, *, avoid: Iterable[int] = ()
     ) -> Choice | None:
         """A row, and an example from each of up to `n` clusters. None when nothing is left."""
         found = self._state.choices(
-            1, check_count(n, "n"), check_annotator(annotator), frozenset(avoid)
+            1, check_count(n, "n"), self.known_as(annotator), frozenset(avoid)
         )
         return next(iter(found), None)
 
     def ask_choices(self, count: int, n: int = 5, annotator: str | None = None) -> list[Choice]:
         """Up to `count` choices that are useful together."""
         count, n = check_count(count, "count"), check_count(n, "n")
-        return self._state.choices(count, n, check_annotator(annotator), frozenset())
+        return self._state.choices(count, n, self.known_as(annotator), frozenset())
 
     def candidates(self, n: int = 10) -> list[Question]:
         """The `n` best choices for the next question, best first."""
@@ -242,7 +242,7 @@ class Session:
         An answer that contradicts earlier ones is accepted; the least likely of them is set aside.
         """
         i, j = as_pair(question, self._n_rows)
-        self._record(Answer(i, j, as_answer(answer), annotator=check_annotator(annotator)))
+        self._record(Answer(i, j, as_answer(answer), annotator=self.known_as(annotator)))
 
     def choose(self, choice: Choice, example: int | None, annotator: str | None = None) -> None:
         """Record that the row belongs with `example`, or with none of the choice's examples.
@@ -254,12 +254,12 @@ class Session:
             as_pair((choice.row, example), self._n_rows)
             example = int(example)
         refused = offered[: offered.index(example)] if example in offered else offered
-        self._record(Choose(int(choice.row), example, refused, False, check_annotator(annotator)))
+        self._record(Choose(int(choice.row), example, refused, False, self.known_as(annotator)))
 
     def skip(self, choice: Choice, annotator: str | None = None) -> None:
         """Record a don't-know for a choice."""
         first = examples_of(choice, self._n_rows)[:1]
-        self._record(Choose(int(choice.row), None, first, True, check_annotator(annotator)))
+        self._record(Choose(int(choice.row), None, first, True, self.known_as(annotator)))
 
     def run(self, oracle: Oracle, budget: int) -> Self:
         """Put up to `budget` more questions to a function `(i, j)`, or an object with `query`."""
@@ -275,33 +275,64 @@ class Session:
 
     # Correcting
 
-    def undo(self, annotator: str | None = None) -> Step | None:
-        """Take back the last step, or that annotator's last, and return it. Imports stay."""
-        step = self._log.step_to_undo(annotator := check_annotator(annotator))
+    def undo(self, annotator: str | None = None, *, step: Step | None = None) -> Step | None:
+        """Take back the last step, or that annotator's last, and return it. Imports stay.
+
+        With a `step`, take back that one if it is among the annotator's `undoable`, or else none.
+        """
+        annotator = self.known_as(annotator)
+        if step is None:
+            step = self._log.step_to_undo(annotator)
+        elif not any(step is own for own in self._log.undoable(annotator)):
+            return None
         if step is not None:
             self._record(Undo(step, annotator))
             if isinstance(step, Answer) and (step.i, step.j) not in self._log.standing.asked:
                 self._again = step
         return step
 
+    def undoable(self, annotator: str | None = None) -> list[Step]:
+        """The annotator's own steps that stand, the latest last. Without a name, the unnamed."""
+        return self._log.undoable(self.known_as(annotator))
+
     def revise(self, pair: Stated, answer: bool | None, annotator: str | None = None) -> None:
-        """Replace the annotator's own answers on a pair, or else those without a name.
+        """Replace the annotator's own answers on a pair, or else the unnamed and imported ones.
 
         Other people's answers stay, unless the call has no `annotator` and finds nothing else to
         change. A language model's answers change only in its own name.
         """
-        change = Revise(*as_pair(pair, self._n_rows), as_answer(answer), check_annotator(annotator))
+        change = Revise(*as_pair(pair, self._n_rows), as_answer(answer), self.known_as(annotator))
         self._record(self._log.standing.narrowed(change))
 
     def retract(self, pair: Stated, same: bool | None = None, annotator: str | None = None) -> None:
         """Withdraw the answers that `revise` would replace, or only those that say `same`."""
-        change = Retract(*as_pair(pair, self._n_rows), as_answer(same), check_annotator(annotator))
+        change = Retract(*as_pair(pair, self._n_rows), as_answer(same), self.known_as(annotator))
         self._record(self._log.standing.narrowed(change))
+
+    def revise_choice(self, row: int, example: int | None, annotator: str | None = None) -> None:
+        """Replace the annotator's choices for a row: with `example`, or with none of those seen."""
+        earlier, annotator = self._choices_for(row, annotator), self.known_as(annotator)
+        seen = tuple(dict.fromkeys(other for choice in earlier for other in choice.examples))
+        if example is not None:
+            as_pair((row, example), self._n_rows)
+            example, seen = int(example), ()
+        self._record(Choose(int(row), example, seen, False, annotator, corrects=True))
+
+    def retract_choice(self, row: int, annotator: str | None = None) -> None:
+        """Withdraw the annotator's choices for a row."""
+        self._choices_for(row, annotator)
+        self._record(Choose(int(row), None, (), False, self.known_as(annotator), corrects=True))
+
+    def _choices_for(self, row: int, annotator: str | None) -> list[Choose]:
+        if not (found := self._log.standing.choices_for(row, self.known_as(annotator))):
+            by = "" if annotator is None else f" by {annotator}"
+            raise InputError(f"There is no choice{by} for row {row}.")
+        return found
 
     def changeable(self, pair: Stated, annotator: str | None = None) -> list[Answer]:
         """The answers on a pair that are this annotator's to `revise` or `retract`."""
         i, j = as_pair(pair, self._n_rows)
-        return self._log.standing.changeable(i, j, check_annotator(annotator))
+        return self._log.standing.changeable(i, j, self.known_as(annotator))
 
     def confirm(self, pair: Stated, annotator: str | None = None) -> None:
         """Make the last answer on a pair binding: it yields only to other confirmed ones."""
@@ -312,7 +343,7 @@ class Session:
             raise InputError("A don't-know cannot be confirmed. Revise it.")
         # A dropped Constraint names its own side of a pair that has opposite answers.
         same = getattr(pair, "must_link", sides[-1])
-        self._record(Confirm(i, j, bool(same), check_annotator(annotator)))
+        self._record(Confirm(i, j, bool(same), self.known_as(annotator)))
 
     # Shaping and naming the clusters
 
@@ -322,18 +353,18 @@ class Session:
         A new name founds a cluster.
         """
         moved = as_rows_to_move(rows, self._n_rows)
-        self._record(Shaper(self._state, check_annotator(annotator)).place(moved, cluster))
+        self._record(Shaper(self._state, self.known_as(annotator)).place(moved, cluster))
         return int(self.labels(moved[:1])[0])
 
     def separate(self, rows: ArrayLike, annotator: str | None = None) -> int:
         """Take rows out of their cluster, together, and return their new cluster's id."""
         moved = as_rows_to_move(rows, self._n_rows)
-        self._record(Shaper(self._state, check_annotator(annotator)).separate(moved))
+        self._record(Shaper(self._state, self.known_as(annotator)).separate(moved))
         return int(self.labels(moved[:1])[0])
 
     def merge(self, a: int, b: int, annotator: str | None = None) -> int:
         """Make two clusters one, and return its id. The larger one's name wins."""
-        self._record(move := Shaper(self._state, check_annotator(annotator)).merge(a, b))
+        self._record(move := Shaper(self._state, self.known_as(annotator)).merge(a, b))
         return int(self.labels(move.rows[:1])[0])
 
     def propose_split(self, cluster: int) -> Array:
@@ -367,6 +398,10 @@ class Session:
         }
 
     # What was said
+
+    def known_as(self, annotator: str | None) -> str | None:
+        """The spelling under which the session knows a person. Letter case does not matter."""
+        return self._log.known_as(check_annotator(annotator))
 
     @property
     def answers(self) -> list[Answer]:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from activecc import ActiveCCError, ConstraintSet, LabelOracle, Session
+from activecc import ActiveCCError, Choice, ConstraintSet, LabelOracle, Session
 
 
 @pytest.mark.parametrize("noise", [0, 0.1, 0.4])
@@ -86,3 +86,53 @@ def test_a_name_that_is_taken_is_refused(blobs):
     session.name_cluster(0, "FRESH FRUIT")
     assert session.place(np.flatnonzero(session.labels() == 1)[:1], "fresh  fruit") == 0
     assert session.names == {0: "FRESH FRUIT"}
+
+
+@pytest.mark.parametrize("name", ["cy", None])
+def test_anyone_may_change_what_a_file_says_that_others_said(blobs, name):
+    given = ConstraintSet.from_pairs([(0, 1), (2, 3)], [True, True], annotators=["ana", "ben"])
+    session = Session(blobs[0], constraints=given, random_state=0)
+    session.tell((0, 1), True, "dee")
+    assert [a.annotator for a in session.changeable((0, 1), name)] == ["ana"]
+    session.retract((0, 1), annotator=name)
+    session.revise((2, 3), False, name)
+    assert [(a.same, a.annotator) for a in session.answers] == [(False, name), (True, "dee")]
+
+
+def test_an_undo_of_one_step_takes_that_step_or_none(blobs):
+    session = Session(blobs[0], random_state=0)
+    for row, name in enumerate([None, None, "ana"], 1):
+        session.tell((0, row), True, name)
+    first, _ = session.undoable()
+    assert session.undo(step=session.undoable("ana")[0]) is None
+    assert session.undo(step=first) is first and session.undo(step=first) is None
+    assert [answer.j for answer in session.answers] == [2, 3]
+
+
+def test_a_choice_is_changed_and_withdrawn_as_one_step(blobs, tmp_path):
+    def said(session):
+        return [(a.j, a.same, a.annotator) for a in session.answers], session.n_questions
+
+    with Session(blobs[0], path=tmp_path / "j", random_state=0) as session:
+        for name in ("ana", "ben"):
+            session.choose(Choice(0, (1, 2)), 2, name)
+        bens = [(1, False, "ben"), (2, True, "ben")]
+        session.revise_choice(0, None, "ana")
+        assert said(session) == ([*bens, (1, False, "ana"), (2, False, "ana")], 2)
+        session.revise_choice(0, 1, "ana")
+        session.retract_choice(0, "ana")
+        assert said(session) == (bens, 1)
+        with pytest.raises(ActiveCCError, match="no choice by ana for row 0"):
+            session.retract_choice(0, "ana")
+        session.undo("ana")
+    with Session(blobs[0], path=tmp_path / "j") as again:
+        assert said(again) == ([*bens, (1, True, "ana")], 2)
+
+
+def test_a_name_in_another_case_is_the_same_person(blobs):
+    session = Session(blobs[0], random_state=0)
+    session.tell((0, 1), True, "ana")
+    session.tell((0, 2), True, "Ana")
+    session.revise((0, 1), False, "ANA")
+    assert session.annotators.index.tolist() == ["ana"]
+    assert [answer.same for answer in session.answers] == [False, True]

@@ -42,7 +42,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "reach": _reach,
     "annotator": str,
     "replaces": lambda names: tuple(map(str, names)),
-    **dict.fromkeys(("imported", "confirmed", "skipped", "merge"), bool),
+    **dict.fromkeys(("imported", "confirmed", "skipped", "corrects", "merge"), bool),
 }
 
 # From a stored row and its digest to the row's position now, or None if it is gone or changed.

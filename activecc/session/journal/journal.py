@@ -18,7 +18,7 @@ from activecc.session.events import Event, Name, Step, Undo
 from activecc.session.journal.changes import EditedError, check_data, describe, lost_rows
 from activecc.session.journal.codec import Locate, decode, encode
 
-VERSION = 2
+VERSION = 3
 _DATA_FIELDS = {"rows": int, "fingerprint": str, "ids": bool}
 
 
@@ -129,7 +129,7 @@ class Journal:
         else:
             self._replay(self._locate_position)
             self._amend(data=now)
-        if self._version < VERSION:
+        if self._version == 1:
             _warn(
                 f"{self.path} is from an earlier activecc. It keeps every answer and name, "
                 "and its groups are worked out anew."

@@ -92,8 +92,8 @@ def test_changed_data_is_refused(path, changed):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"activecc_journal": 2', '"activecc_journal": 3', "newer activecc"),
-        ('{"activecc_journal": 2,', "name,size\n", "not an activecc journal"),
+        ('"activecc_journal": 3', '"activecc_journal": 4', "newer activecc"),
+        ('{"activecc_journal": 3,', "name,size\n", "not an activecc journal"),
         ('"event": "undo"', '"event": undo', "line 4 is damaged"),
         ('"event": "name"', '"event": name', "line 8 is damaged"),
         ("[2, 3]", "[2, 6]", "line 3 is damaged.*or delete"),
@@ -114,7 +114,7 @@ def test_a_bad_file_is_refused_and_left_alone(path, old, new, message):
         ('"fingerprint"', '"finger"', "'fingerprint' is missing"),
         ('"fingerprint"', '"fingerprint": 7, "was"', "'fingerprint' has the wrong type"),
         ('"rows": 6', '"rows": "6"', "'rows' has the wrong type"),
-        ('"activecc_journal": 2', '"activecc_journal": "2"', "'activecc_journal' has the wrong"),
+        ('"activecc_journal": 3', '"activecc_journal": "3"', "'activecc_journal' has the wrong"),
     ],
 )
 def test_nobody_is_told_to_delete_a_damaged_header(path, blank_lines, old, new, cause):
