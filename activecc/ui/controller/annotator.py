@@ -82,6 +82,9 @@ class AnnotatorController:
         """The same question until this person does something."""
         return self._turns.prompt(self.annotator, self.mode == "choices")
 
+    def shown_choice(self) -> ChoicePrompt | None:
+        return self._turns.shown_choice(self.annotator)
+
     def answer(self, prompt: Prompt, same: bool | None) -> str:
         pair = (prompt.i, prompt.j)
         if prompt.said is None:
@@ -94,21 +97,25 @@ class AnnotatorController:
             return ""
         return self.confirm(pair, same) if same == prompt.said else self.revise(pair, same)
 
-    def choose(self, prompt: ChoicePrompt, cluster: int | None) -> str:
-        """The row belongs to this group, on offer or not, or else to none of those on offer."""
-        offered = (option.example for option in prompt.options if option.cluster == cluster)
-        example = next(offered, None)
-        if cluster is not None and example is None:
-            example = self.views.example_of(cluster, prompt.row)
-            if example is None:
-                return self.place([prompt.row], cluster)  # the row is all that the group has
+    def choose(self, prompt: ChoicePrompt, example: int | None) -> str:
+        """The row belongs with this example, or else with none of those on offer."""
         self.session.choose(_as_choice(prompt), example, self.annotator)
         return self._done()
 
+    def choose_group(self, prompt: ChoicePrompt, cluster: int) -> str:
+        """The row belongs to the group that has this id now, on offer or not."""
+        offered = (e for e in prompt.examples if self.session.labels([e])[0] == cluster)
+        if (example := next(offered, None)) is None:
+            example = self.views.example_of(cluster, prompt.row)
+        if example is None:
+            return self.place([prompt.row], cluster)  # the row is all that the group has
+        return self.choose(prompt, example)
+
     def found(self, prompt: ChoicePrompt, name: str) -> str:
         """The row belongs to the group of this name, which may be new."""
-        known = self.session.cluster_named(name)
-        return self.place([prompt.row], name) if known is None else self.choose(prompt, known)
+        if (known := self.session.cluster_named(name)) is None:
+            return self.place([prompt.row], name)
+        return self.choose_group(prompt, known)
 
     def skip(self, prompt: ChoicePrompt) -> str:
         self.session.skip(_as_choice(prompt), self.annotator)
@@ -211,4 +218,4 @@ class AnnotatorController:
 
 
 def _as_choice(prompt: ChoicePrompt) -> Choice:
-    return Choice(prompt.row, tuple(option.example for option in prompt.options))
+    return Choice(prompt.row, prompt.examples)

@@ -48,3 +48,7 @@ class ChoicePrompt:
     @property
     def rows(self) -> tuple[int, ...]:
         return (self.row,)
+
+    @property
+    def examples(self) -> tuple[int, ...]:
+        return tuple(option.example for option in self.options)

@@ -25,17 +25,29 @@ def take(controller: AnnotatorController, message: Mapping[str, Any]) -> str:
     if action == "mode":
         controller.switch(message.get("mode"))
         return ""
-    prompt = controller.prompt()
     if action == "answer":
+        prompt = controller.prompt()
         if not isinstance(prompt, Prompt) or sorted(message["pair"]) != sorted(prompt.rows):
             raise Outdated
         return controller.answer(prompt, message["same"])
     if action not in ("choose", "found", "skip"):
         raise InputError(f"There is no action {action!r}.")
-    if not isinstance(prompt, ChoicePrompt) or message["row"] != prompt.row:
+    choice = controller.shown_choice()
+    if choice is None or message["row"] != choice.row:
         raise Outdated
     if action == "choose":
-        return controller.choose(prompt, message["cluster"])
+        return _choose(controller, choice, message.get("example"), message.get("cluster"))
     return (
-        controller.found(prompt, message["name"]) if action == "found" else controller.skip(prompt)
+        controller.found(choice, message["name"]) if action == "found" else controller.skip(choice)
     )
+
+
+def _choose(
+    controller: AnnotatorController, choice: ChoicePrompt, example: int | None, cluster: int | None
+) -> str:
+    """An example outranks a group's id, which a colleague's answer may have given to other rows."""
+    if example is None and cluster is not None:
+        return controller.choose_group(choice, cluster)
+    if example not in (None, *choice.examples):
+        raise Outdated
+    return controller.choose(choice, example)

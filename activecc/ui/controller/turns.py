@@ -24,6 +24,7 @@ class Turns:
         self.reviewed: set[Pair] = set()
         self._suspects: list[Prompt] = []
         self._held: dict[str | None, Prompt | Choice | None] = {}
+        self._shown: dict[str | None, ChoicePrompt] = {}
         self._asked_at = views.stamp
 
     def review_first(self, most: int, earlier: Sequence[Event]) -> None:
@@ -35,6 +36,7 @@ class Turns:
 
     def release(self, annotator: str | None) -> None:
         self._held[annotator] = None
+        self._shown.pop(annotator, None)
 
     def prompt(self, annotator: str | None, is_choice: bool) -> Prompt | ChoicePrompt | None:
         # For one person the question follows from the log, which Python code may add to as well.
@@ -44,7 +46,14 @@ class Turns:
         if held is None or (isinstance(held, Prompt) and not self._is_open(held)):
             held = self._held[annotator] = self._next(annotator, is_choice)
             self._asked_at = self.views.stamp
-        return self.views.with_groups(held) if isinstance(held, Choice) else held
+        if not isinstance(held, Choice):
+            return held
+        self._shown[annotator] = self.views.with_groups(held)
+        return self._shown[annotator]
+
+    def shown_choice(self, annotator: str | None) -> ChoicePrompt | None:
+        """Their choice as they last got it, however the rows have been regrouped since."""
+        return self._shown.get(annotator)
 
     def _is_open(self, prompt: Prompt) -> bool:
         """A second look is pointless once the answer has been changed, withdrawn or confirmed."""

@@ -69,19 +69,19 @@ class _Terminal:
             said, told = WORDS[None], controller.skip(prompt)
         elif key == "n":
             said, told = "none of these", controller.choose(prompt, None)
-        else:
-            if key == "f":
-                title = f"Which group does {controller.name(prompt.row)} belong to?"
-                group = find_group(
-                    controller, self._window, title, controller.digest(prompt.row), may_found=True
-                )
-            else:
-                group = prompt.options[int(key) - 1].cluster
+        elif key == "f":
+            title = f"Which group does {controller.name(prompt.row)} belong to?"
+            group = find_group(
+                controller, self._window, title, controller.digest(prompt.row), may_found=True
+            )
             if group is None:
                 return ""
             if isinstance(group, str):
                 return controller.found(prompt, group)
-            said, told = controller.title(group), controller.choose(prompt, group)
+            said, told = controller.title(group), controller.choose_group(prompt, group)
+        else:
+            option = prompt.options[int(key) - 1]
+            said, told = controller.title(option.cluster), controller.choose(prompt, option.example)
         return f"Last answer: {said}. {told}".strip()
 
     def _review(self) -> str:

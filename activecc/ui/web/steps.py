@@ -44,6 +44,7 @@ class ChoiceStep(BaseModel):
     action: Literal["choose", "found", "skip"]
     version: int
     row: StrictInt
+    example: StrictInt | None = None
     cluster: StrictInt | None = None
     name: GroupName = ""
 
