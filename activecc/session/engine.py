@@ -47,6 +47,10 @@ class Engine:
             snapshot.load(log.path)
             self._snapshot = None if journal.is_read_only else snapshot
 
+    def along(self, log: EventLog, journal: Journal) -> Engine:
+        """The same first model and settings, on another log."""
+        return Engine(self._history.first, self.n_rows, self.settings, log, journal)
+
     def model(self) -> Model:
         """After all the events so far."""
         model = self._history.follow(self.log)

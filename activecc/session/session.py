@@ -38,6 +38,7 @@ from activecc.session.arguments import (
     as_rows_to_move,
     examples_of,
 )
+from activecc.session.autosave import open_autosave
 from activecc.session.data import SessionData
 from activecc.session.engine import Engine
 from activecc.session.event_log import EventLog
@@ -498,7 +499,12 @@ class Session:
         return make_model(labelled, state.predictor, data.dataset, data.given)
 
     def widget(
-        self, records: Any = None, *, annotator: str | None = None, choices: bool = False
+        self,
+        records: Any = None,
+        *,
+        annotator: str | None = None,
+        choices: bool = False,
+        autosave: bool = True,
     ) -> SessionWidget:
         """Answer questions, and name groups, inside Jupyter. It needs the `notebook` extra.
 
@@ -510,11 +516,13 @@ class Session:
             Who is answering.
         choices : bool
             Start with "which of these groups?", and not with pairs.
+        autosave : bool
+            Call `autosave`, so that running the cell again loses no answer.
         """
         require("anywidget", "notebook")
         from activecc.ui.widget.widget import open_widget  # the one import from a layer above
 
-        return open_widget(self, self._data.to_show(records), annotator, choices)
+        return open_widget(self, self._data.to_show(records), annotator, choices, autosave)
 
     # The journal
 
@@ -522,6 +530,17 @@ class Session:
     def journal(self) -> Journal | None:
         """The open journal, if the session keeps one. Its members are internal."""
         return self._journal
+
+    def autosave(self) -> None:
+        """Keep a journal in the working folder from now on, unless the session has one.
+
+        It is named after the data. If it exists, the session goes on from the answers in it.
+        """
+        if self._journal is None:
+            journal = open_autosave(self._data, self._engine.settings.stored(), self._log.events)
+            self._journal, self._log = journal, EventLog(journal.events, self._n_rows)
+            self._engine = self._engine.along(self._log, journal)
+            self._current = self._again = None
 
     def close(self) -> None:
         """Release the journal, if there is one."""

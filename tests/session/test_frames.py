@@ -39,7 +39,8 @@ def test_what_nobody_can_read_needs_records(blobs, needs, metric):
         session.widget()
     with pytest.raises(ActiveCCError, match="1 records to show for 120 rows"):
         session.widget(["one"])
-    question = session.widget([f"this is text number {n}" for n in range(120)]).view["question"]
+    texts = [f"this is text number {n}" for n in range(120)]
+    question = session.widget(texts, autosave=False).view["question"]
     assert question["a"]["digest"] == f"this is text number {session.ask().i}"
 
 
@@ -74,5 +75,6 @@ def test_a_graph_comes_back_on_its_nodes(needs):
     session = Session(graph, 2, random_state=0)
     clusters = session.to_frame()["cluster"]
     needs("anywidget")
-    assert session.widget().view["question"]["a"]["digest"].endswith("abcdefghij"[session.ask().i])
+    question = session.widget(autosave=False).view["question"]
+    assert question["a"]["digest"].endswith("abcdefghij"[session.ask().i])
     assert clusters["a"] == clusters["b"] != clusters["j"] and "10 rows" in session._repr_html_()

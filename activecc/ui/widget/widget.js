@@ -55,6 +55,7 @@ function render({ model, el }) {
   const progress = make("span", { className: "progress quiet" });
   const advice = make("p", { className: "advice" });
   const groups = make("div", { className: "groups" });
+  const kept = make("p", { className: "kept quiet" });
   const say = (text) => { notice.textContent = text; };
   const link = kernelLink(model, () => say("Waiting for the kernel. Is another cell running? If it was restarted, run this one again."));
 
@@ -76,6 +77,7 @@ function render({ model, el }) {
     box.show(view.question, view.mode);
     say(view.notice);
     progress.textContent = view.progress;
+    kept.textContent = view.kept;
     advice.textContent = view.advice.message;
     advice.classList.toggle("stop", view.advice.stop);
     // Not under the hands of someone who is typing the next name.
@@ -84,7 +86,7 @@ function render({ model, el }) {
 
   const hint = make("span", { className: "hint quiet" }, "Click in this box to use the keys");
   const frame = make("div", { className: "acc widget", tabIndex: -1 },
-    box.element, notice, make("div", { className: "bar" }, progress, hint), advice, groups);
+    box.element, notice, make("div", { className: "bar" }, progress, hint), advice, groups, kept);
   // The notebook has shortcuts of its own for y, c and the digits.
   frame.onkeydown = (event) => {
     box.press(event);

@@ -25,6 +25,7 @@ from activecc.ui.controller.annotator import AnnotatorController
 _HERE = Path(__file__).parent
 _PAGE = _HERE.parent / "web" / "static"
 _LARGEST_PICTURE = 2000
+_NOT_KEPT = "Answers are not kept on disk, so a new session starts without them."
 # Each comes after those that it imports, and the last one renders.
 _MODULES = (_PAGE / "records.js", _PAGE / "question.js", _HERE / "widget.js")
 _STYLES = (_PAGE / "question.css", _HERE / "widget.css")
@@ -39,8 +40,8 @@ class SessionWidget(anywidget.AnyWidget):
     _styles = traitlets.Unicode("".join(f.read_text("utf-8") for f in _STYLES)).tag(sync=True)
     view = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, controller: AnnotatorController) -> None:
-        super().__init__(view=_view(controller))
+    def __init__(self, controller: AnnotatorController, notice: str = "") -> None:
+        super().__init__(view=_view(controller) | {"notice": printable(notice)})
         self._controller, self._drawn_at = controller, controller.views.stamp
         self.on_msg(self._receive)
         if shell := get_ipython():
@@ -99,7 +100,9 @@ class SessionWidget(anywidget.AnyWidget):
 def _view(controller: AnnotatorController) -> dict[str, Any]:
     groups, advice = cards.groups(controller), controller.session.advice()
     who = f" · {printable(controller.annotator)}" if controller.annotator else ""
+    journal = controller.session.journal
     return {
+        "kept": f"Answers are kept in {printable(journal.path.name)}." if journal else _NOT_KEPT,
         "question": cards.question(controller),
         "mode": controller.mode,
         "groups": groups,
@@ -121,9 +124,26 @@ def _follow(widget: SessionWidget, shell: Any) -> None:
 
 
 def open_widget(
-    session: Session, shown: Dataset, annotator: str | None, choices: bool
+    session: Session, shown: Dataset, annotator: str | None, choices: bool, autosave: bool
 ) -> SessionWidget:
     if ((annotator := check_annotator(annotator)) or "").casefold().startswith(MODEL_PREFIX):
         raise InputError(f"{MODEL_PREFIX!r} starts a language model's name. Take another.")
+    notice = _autosave(session) if autosave else ""
     mode = "choices" if choices else "pairs"
-    return SessionWidget(AnnotatorController(shown, session, annotator=annotator, mode=mode))
+    controller = AnnotatorController(shown, session, annotator=annotator, mode=mode)
+    return SessionWidget(controller, notice)
+
+
+def _autosave(session: Session) -> str:
+    """What the person should know before the first answer."""
+    n_events = len(session.events)
+    try:
+        session.autosave()
+    except ActiveCCError as error:
+        return f"No journal could be started. {error}"
+    if len(session.events) == n_events:
+        return ""
+    return (
+        "This goes on from your earlier answers on the same data. "
+        "To start afresh, give the session a journal of its own."
+    )
