@@ -65,7 +65,7 @@ def label(args: LabelArguments) -> None:
                 accept_changes=args.accept_changes,
             )
         )
-        held = len(work.session.answers)
+        held = work.session.n_questions
         print_note(f"Journal: {journal}" + (f", with {count(held, 'answer')}" if held else ""))
         rounds.read_sheets(work, way.read_sheet or [], way.people)
         referrals = consult_model(work, args.llm)
