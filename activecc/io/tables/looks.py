@@ -10,6 +10,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
 from activecc.io.tables.cells import cell_text
+from activecc.io.tables.date_formats import spelt
 
 GENERAL = "General"
 _TOKEN = re.compile(r'"([^"]*)"|\\(.)|\[\$([^]-]*)[^]]*\]|\[[^]]*\]|[_*].|(.)')
@@ -37,7 +38,9 @@ class SheetFormats:
 
 
 def formatted(cell: Any, number_format: str) -> str:
-    """A number as the format shows it. Dates stay in ISO order, which nobody can misread."""
+    """A cell as the format shows it. A date whose spelling is left open is in ISO order."""
+    if isinstance(cell, dt.date | dt.time):
+        return spelt(cell, number_format) or cell_text(cell)
     if isinstance(cell, dt.timedelta):
         minutes, seconds = divmod(abs(round(cell.total_seconds())), 60)
         return f"{'-' * (cell.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"

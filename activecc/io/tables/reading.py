@@ -8,6 +8,7 @@ import shutil
 import tempfile
 import weakref
 import zlib
+from array import array
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -134,15 +135,25 @@ def _read_delimited(
     text: DecodedText, dialect: delimited.Dialect, origin: str, options: TableOptions
 ) -> tuple[Table, delimited.Dialect]:
     rows, file = delimited.split_rows(text, dialect, origin, options.terse), text.raw.fileno()
+    run_on_lines = array("q")
+
+    def noting_run_ons() -> Iterator[delimited.NumberedRow]:
+        above = 0
+        for line, cells in rows:
+            if line > above + 1:
+                run_on_lines.extend(range(above + 1, line))
+            above = line
+            yield line, cells
+
     try:
         with progress(f"Reading {origin}", os.fstat(file).st_size) as reached:
             table = build_table(
-                rows, origin, options, lambda: reached(os.lseek(file, 0, os.SEEK_CUR))
+                noting_run_ons(), origin, options, lambda: reached(os.lseek(file, 0, os.SEEK_CUR))
             )
     except delimited.StrayQuoteError:
         if dialect.delimiter not in ("\t", delimited.ONE_COLUMN):
             raise
         # Many programs write tab-separated text with no quoting at all.
         return _read_delimited(text, replace(dialect, quoted=False), origin, options)
-    table.delimiter = dialect.delimiter
+    table.delimiter, table.run_on_lines = dialect.delimiter, run_on_lines
     return table, dialect

@@ -187,6 +187,7 @@ class Table:
     ----------
     origin : the file's name, for messages
     lines : each row's line in the file, if it has lines
+    run_on_lines : the lines, in order, that only continue a cell with a line break in it
     header_line : the line of the column names, or 0
     delimiter : what parted the fields of a text file
     from_spreadsheet : whether the file's encoding or format shows that a spreadsheet saved it
@@ -201,6 +202,7 @@ class Table:
     ) -> None:
         self.origin, self.storage, self.lines = origin, storage, lines
         self.has_header = not isinstance(header, int)
+        self.run_on_lines: Sequence[int] = ()
         self.header_line = 0
         self.delimiter: str | None = None
         self.from_spreadsheet = False
@@ -258,13 +260,18 @@ class Table:
         raise InputError(f"{self.origin} has no column {name!r} ({option}). It has: {names}.")
 
     def row_number(self, row: int) -> int:
-        """The sheet's own number for a row, or its line in the file. Both count from 1."""
-        return row + 1 if self.lines is None else int(self.lines[row])
+        """The number that a spreadsheet shows beside a row. It counts from 1."""
+        if self.lines is None:
+            return row + 1
+        line = int(self.lines[row])
+        return line - bisect_right(self.run_on_lines, line)
 
     def place(self, row: int) -> str:
         """Where a row is, for a message."""
-        where = f"row {row} (from 0)" if self.lines is None else f"line {self.lines[row]}"
-        return f"{self.origin}, {where}"
+        if self.lines is None:
+            return f"{self.origin}, row {row} (from 0)"
+        line, number = int(self.lines[row]), self.row_number(row)
+        return f"{self.origin}, line {line}" + f" (row {number} in a spreadsheet)" * (number < line)
 
 
 def _run_together(name: str) -> str:

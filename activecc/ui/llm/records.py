@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import datetime as dt
 from collections.abc import Sequence
 
 from activecc.errors import InputError
 from activecc.features.dataset import Dataset
-from activecc.io.tables import Column
+from activecc.io.tables import Column, cell_text
 
 
 def columns_to_send(dataset: Dataset, named: Sequence[str]) -> list[Column]:
@@ -25,5 +26,10 @@ def columns_to_send(dataset: Dataset, named: Sequence[str]) -> list[Column]:
 
 
 def record(columns: list[Column], row: int) -> dict[str, str]:
-    cells = {column.name: column.shown(row).strip() for column in columns}
+    cells = {column.name: _text(column, row).strip() for column in columns}
     return {name: text for name, text in cells.items() if text}
+
+
+def _text(column: Column, row: int) -> str:
+    """A model that sees only two records cannot tell which of 05/06 is the month."""
+    return cell_text(cell) if isinstance(cell := column[row], dt.date) else column.shown(row)
