@@ -10,10 +10,12 @@ from itertools import pairwise
 import numpy as np
 
 from activecc._arrays import Array, Pair, blocks
+from activecc._text import listing
 from activecc.constraints import Constraint, ConstraintSet
 from activecc.constraints.closure import Closure
 from activecc.measures.dissimilarity import Dissimilarity
 from activecc.measures.local import gaps
+from activecc.pruning.chains import ChainFinder
 
 _CLASHES = 3
 _BRIDGES, _CHAINS = 500, 4  # the cannot-links that are looked at, and followed, for a short chain
@@ -33,9 +35,10 @@ class Reason:
     Attributes
     ----------
     kind : "conflict", "incoherent", "infeasible", "redundant" or "surplus"
-    chain : for a conflict, the rows from the constraint's one end to the other by kept ones
+    chain : for a conflict, the rows from the constraint's one end to the other
     clashes : the constraints along that chain, or else the nearest ones that say the opposite
     votes : how many statements of the set call this pair the same, and how many different
+    also_dropped : the links of the chain that are dropped too, if kept ones alone make none
     """
 
     constraint: Constraint
@@ -43,6 +46,7 @@ class Reason:
     chain: tuple[int, ...] = ()
     clashes: tuple[Constraint, ...] = ()
     votes: tuple[int, int] = (0, 0)
+    also_dropped: tuple[Constraint, ...] = ()
 
     @property
     def tally(self) -> str:
@@ -51,7 +55,12 @@ class Reason:
 
     def __str__(self) -> str:
         name = f"{'must' if self.constraint.must_link else 'cannot'}-link {self.constraint}"
-        if self.kind == "conflict" and len(self.chain) == 2 and self.tally:
+        if (
+            self.kind == "conflict"
+            and len(self.chain) == 2
+            and self.tally
+            and not self.also_dropped
+        ):
             own, other = self.votes if self.constraint.must_link else self.votes[::-1]
             fate = "is outvoted" if own < other else "is the less likely side"
             return f"{name} {fate}: {self.tally}"
@@ -61,7 +70,11 @@ class Reason:
             steps = [f"{'=' if link.must_link else '≠'} {row}" for link, row in links]
             if len(steps) > 12:
                 steps[5:-5] = [f"… {len(steps) - 10} more …"]
-            return f"{name} contradicts the chain {self.chain[0]} {' '.join(steps)}"
+            sentence = f"{name} contradicts the chain {self.chain[0]} {' '.join(steps)}"
+            if dropped := list(map(str, self.also_dropped)):
+                verb = "are" if dropped[1:] else "is"
+                sentence += f", of which {listing(dropped)} {verb} dropped too"
+            return sentence
         others = ", ".join(map(str, self.clashes))
         return f"{name} {_SENTENCES[self.kind]}" + (
             f", and clashes with {others}" if others else ""
@@ -69,10 +82,13 @@ class Reason:
 
 
 class Explainer:
-    """Finds what speaks against constraints among the `kept` ones: nearby too, by `distance`."""
+    """Finds what speaks against some of the `stated` constraints: nearby too, by `distance`."""
 
-    def __init__(self, kept: ConstraintSet, distance: Dissimilarity | None) -> None:
-        self._kept, self._distance = kept, distance
+    def __init__(
+        self, stated: ConstraintSet, kept: ConstraintSet, distance: Dissimilarity | None
+    ) -> None:
+        self._stated, self._kept, self._distance = stated, kept, distance
+        self._chains = ChainFinder(stated)
 
     @property
     def _closure(self) -> Closure:
@@ -90,16 +106,32 @@ class Explainer:
     def _by_pair(self) -> dict[Pair, Constraint]:
         return {(c.i, c.j): c for c in self._kept}
 
+    @cached_property
+    def _by_statement(self) -> dict[tuple[int, int, bool], Constraint]:
+        return {(c.i, c.j, c.must_link): c for part in (self._stated, self._kept) for c in part}
+
     def explain(self, constraints: ConstraintSet, kinds: list[str]) -> list[Reason]:
-        """`kinds` holds each constraint's kind, should it contradict nothing that is kept."""
-        reasons = []
-        for c, kind in zip(constraints, kinds, strict=True):
-            is_conflict = self._closure.relation(c.i, c.j) is (not c.must_link)
-            reasons.append(self._conflict(c) if is_conflict else Reason(c, kind))
+        """`kinds` holds each constraint's kind, should it contradict nothing."""
+        reasons = [self._reason(c, kind) for c, kind in zip(constraints, kinds, strict=True)]
         odd = [n for n, r in enumerate(reasons) if r.kind in ("incoherent", "infeasible")]
         for n, clashes in zip(odd, self._clashes(constraints[odd]), strict=True):
             reasons[n] = replace(reasons[n], clashes=clashes)
         return reasons
+
+    def _reason(self, c: Constraint, kind: str) -> Reason:
+        if self._closure.relation(c.i, c.j) is (not c.must_link):
+            return self._conflict(c)
+        if kind != "incoherent" or self._is_kept(c) or not (found := self._chains.against(c)):
+            return Reason(c, kind)
+        chain, crossing = found
+        steps = enumerate(pairwise(chain))
+        links = tuple(self._by_statement[min(step), max(step), n != crossing] for n, step in steps)
+        dropped = tuple(link for link in links if not self._is_kept(link))
+        return Reason(c, "conflict", chain, links, also_dropped=dropped)
+
+    def _is_kept(self, c: Constraint) -> bool:
+        kept = self._by_pair.get((c.i, c.j))
+        return kept is not None and kept.must_link == c.must_link
 
     def _conflict(self, c: Constraint) -> Reason:
         closure, group_of = self._closure, self._closure.group_of

@@ -62,7 +62,7 @@ class PruneResult:
         self.annotators, self.error_rate = rates_table(votes, rates), share_wrong(votes, rates)
         self.kept, self.dropped = constraints[kept], constraints[~kept]
         self._votes, self._constraints, self._kinds = votes, constraints, kinds or {}
-        self._explainer = Explainer(self.kept, distance)
+        self._explainer = Explainer(constraints, self.kept, distance)
 
     @cached_property
     def reasons(self) -> list[Reason]:

@@ -26,9 +26,8 @@ def test_finds_the_false_ones_and_says_why(noisy):
     assert roc_auc_score(FALSE, result.suspicion) > 0.97
     assert (result.is_dropped != FALSE).sum() <= 5
     assert [reason.constraint for reason in result.reasons] == list(result.dropped)
-    assert all(
-        set(reason.clashes) <= set(result.kept) and reason.clashes for reason in result.reasons
-    )
+    for reason in result.reasons:
+        assert reason.clashes and set(reason.clashes) - set(result.kept) == set(reason.also_dropped)
 
 
 def test_keeps_a_clean_set(iris):
@@ -52,7 +51,8 @@ def test_what_is_kept_can_hold(ml, cl, k):
         if reason.kind == "conflict":
             assert (reason.chain[0], reason.chain[-1]) == (reason.constraint.i, reason.constraint.j)
             assert [{c.i, c.j} for c in reason.clashes] == list(map(set, pairwise(reason.chain)))
-            assert set(reason.clashes) <= set(result.kept)
+            assert set(reason.clashes) - set(result.kept) == set(reason.also_dropped)
+            assert set(reason.also_dropped) <= set(result.dropped)
 
 
 def test_keep_gives_that_many_without_redundant_ones(noisy):

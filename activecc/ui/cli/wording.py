@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from activecc.constraints import Conflict, Constraint
 from activecc.io.constraint_files.rows import RowNaming
@@ -17,6 +18,13 @@ def explain(finding: Reason | Conflict, naming: RowNaming) -> str:
     chain = tuple(naming.name(row) for row in finding.chain)
     if isinstance(finding, Conflict):
         return str(Conflict(_renamed(finding.cannot_link, naming), chain))
-    clashes = tuple(_renamed(c, naming) for c in finding.clashes)
-    constraint = _renamed(finding.constraint, naming)
-    return str(replace(finding, constraint=constraint, chain=chain, clashes=clashes))
+    named = partial(_renamed, naming=naming)
+    return str(
+        replace(
+            finding,
+            constraint=named(finding.constraint),
+            chain=chain,
+            clashes=tuple(map(named, finding.clashes)),
+            also_dropped=tuple(map(named, finding.also_dropped)),
+        )
+    )

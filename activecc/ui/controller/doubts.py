@@ -85,6 +85,9 @@ class Doubts:
     def is_confirmed(self, pair: Pair, same: bool | None) -> bool:
         return any(answer.confirmed and answer.same is same for answer in self.said(pair))
 
+    def is_set_aside(self, pair: Pair, same: bool) -> bool:
+        return ((min(pair), max(pair)), same) in self._positions
+
     def count_confirmed(self) -> int:
         return sum(self.is_confirmed(*statement) for statement in self._open)
 
@@ -114,7 +117,9 @@ class Doubts:
         if any(answer.same is (not same) for answer in self.said(pair)):
             return self._votes(pair), [Constraint(*pair, not same)]
         if reason.kind == "conflict":
-            return "It contradicts this chain of answers:", links
+            n = len(reason.also_dropped)
+            aside = f", of which {n:,} {'is' if n == 1 else 'are'} set aside too" if n else ""
+            return f"It contradicts this chain of answers{aside}:", links
         why = "It is at odds with the shape of the data"
         return why + (", and with these answers:" if links else "."), links
 
