@@ -36,6 +36,7 @@ class Scale:
     position: int
     name: str
     words: tuple[str, str, str] = NUMBER_WORDS
+    column: str | None = None
 
 
 class Scales:
@@ -58,7 +59,9 @@ class Scales:
         for strength, part, clear in zip(strengths, parts, is_clear, strict=True):
             order = np.argsort(-strength, kind="stable")
             best = [(self._scales[compared[n]], n) for n in order[clear[order]][:_MOST_TRAITS]]
-            traits.append([Trait(f"{s.name} {s.words[part[n]]}", strength[n]) for s, n in best])
+            traits.append(
+                [Trait(f"{s.name} {s.words[part[n]]}", strength[n], s.column) for s, n in best]
+            )
         return traits
 
 
@@ -105,7 +108,7 @@ class Categories:
         kept = np.flatnonzero(found.is_clear & (strengths >= _WEAKEST))
         holders = sample.rows[first[found.marks]]
         return [
-            [Trait(self._text(holders[n]), strengths[n]) for n in kept[best]]
+            [Trait(self._text(holders[n]), strengths[n], self._column.name) for n in kept[best]]
             for best in best_of_each(found.groups[kept], strengths[kept], len(sample.ids), 1)
         ]
 

@@ -29,14 +29,22 @@ _EMBEDDING_WIDTH = 50
 
 @dataclass(frozen=True)
 class Description:
-    """`traits` are the most telling first. `name` is "" if nothing sets the group apart."""
+    """`found` has the most telling first. `name` is "" if nothing sets the group apart."""
 
     name: str
-    traits: tuple[str, ...]
+    found: tuple[Trait, ...]
+
+    @property
+    def traits(self) -> tuple[str, ...]:
+        return _worded(self.found)
 
     @property
     def text(self) -> str:
         return ", ".join(self.traits)
+
+    def unnumbered(self, cluster: int) -> str:
+        """The name without the id that tells it from another group's."""
+        return self.name.removesuffix(_numbered("", cluster))
 
 
 class Describer:
@@ -70,7 +78,7 @@ class Describer:
             for group, cluster in enumerate(sample.ids.tolist())
         }
         by_size = sample.ids[np.argsort(-sample.sizes, kind="stable")].tolist()
-        suggested = _distinct_names({cluster: traits[cluster] for cluster in by_size}, names or {})
+        suggested = _distinct_names({c: _worded(traits[c]) for c in by_size}, names or {})
         return {cluster: Description(suggested[cluster], traits[cluster]) for cluster in traits}
 
     def _of_kind(self, *kinds: str | None) -> list[Column]:
@@ -113,19 +121,23 @@ class Describer:
             positions = {c.name: c.index for c in self.dataset.table.columns}
             positions = positions if len(positions) == self.X.shape[1] else {}
         return [
-            Scale(positions[column.name], shorten(column.name, 40), words)
+            Scale(positions[column.name], shorten(column.name, 40), words, column.name)
             for kind, words in (("number", NUMBER_WORDS), ("date", DATE_WORDS))
             for column in self._of_kind(kind)
             if column.name in positions
         ]
 
 
-def _ranked(words: list[Trait], columns: list[Trait]) -> tuple[str, ...]:
+def _ranked(words: list[Trait], columns: list[Trait]) -> tuple[Trait, ...]:
     """The words in their own order and the columns by strength; first the kind that tells more."""
     columns = sorted(columns, key=lambda trait: -trait.strength)[:_MOST_COLUMNS]
     first, second = sorted((words, columns), key=lambda traits: -_strongest(traits))
     second = [trait for trait in second if _OUTSHONE * trait.strength >= _strongest(first)]
-    return tuple(printable(trait.text) for trait in (*first, *second))
+    return (*first, *second)
+
+
+def _worded(traits: tuple[Trait, ...]) -> tuple[str, ...]:
+    return tuple(printable(trait.text) for trait in traits)
 
 
 def _strongest(traits: list[Trait]) -> float:
@@ -139,11 +151,15 @@ def _distinct_names(traits: dict[int, tuple[str, ...]], names: Mapping[int, str]
     for cluster, own in traits.items():
         wordings = [", ".join(own[:n]) for n in range(_TRAITS_IN_NAME, len(own) + _TRAITS_IN_NAME)]
         if wordings:
-            wordings.append(f"{wordings[0]} ({cluster})")
+            wordings.append(_numbered(wordings[0], cluster))
         others = taken - Counter([_unordered(names.get(cluster, ""))])
         suggested[cluster] = next((w for w in wordings if _unordered(w) not in others), "")
         taken[_unordered(suggested[cluster])] += 1
     return suggested
+
+
+def _numbered(name: str, cluster: int) -> str:
+    return f"{name} ({cluster})"
 
 
 def _unordered(name: str) -> frozenset[str]:

@@ -1,21 +1,25 @@
-"""Records as their owner knows them, and the search through them."""
+"""Records as their owner knows them."""
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from itertools import islice
 
-import numpy as np
-
-from activecc._arrays import Array
 from activecc._text import printable, shorten
+from activecc.describe.excerpts import Run, boilerplate, excerpt, runs_in
+from activecc.describe.sample import Trait
 from activecc.features.dataset import Dataset
-from activecc.io.tables import Column, fold
+from activecc.io.tables import Column, cell_text
 
 _MOST_FIELDS = 500
 _DIGEST_FIELDS = 8
 _DIGEST_LENGTH = 160
 _LONGEST_LIST = 30
-_MOST_SEARCHED_CELLS = 2_000_000
+_FIELDS_BEFORE_TEXT = 2
+_SAMPLED_ROWS = 200
+_NEARLY_ALL = 0.95
 
 
 def shown(column: Column, row: int) -> str:
@@ -36,7 +40,8 @@ class Records:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
         self.fields = dataset.fields[:_MOST_FIELDS]
-        self.digest = lru_cache(20_000)(self._digest)
+        self.digest = lru_cache(20_000)(self.example)
+        self._runs = lru_cache(100)(self._runs_of)
 
     def name(self, row: int) -> str:
         """The row's id, else its number in the person's file, else its position."""
@@ -49,29 +54,50 @@ class Records:
         columns = fields_for(self._dataset, row)
         return [(printable(column.name), shown(column, row)) for column in columns]
 
-    def _digest(self, row: int) -> str:
-        """A record in one line: its texts, or else its first values with their columns' names."""
+    def example(self, row: int, traits: Sequence[Trait] = (), rivals: Iterable[int] = ()) -> str:
+        """A record in one line: its texts, or else some values with their columns' names.
+
+        What shows its group's `traits` comes first. Wording that it shares with most records, or
+        with one of the `rivals`, is left out.
+        """
         if self._dataset.source.images:
             return ""
-        texts = [column for column in self.fields if self._dataset.kind(column) == "text"]
-        cells = ((column, shown(column, row)) for column in (texts or self.fields)[:_DIGEST_FIELDS])
-        parts = (text if texts else f"{column.name}: {text}" for column, text in cells if text)
-        return printable(shorten(" · ".join(parts), _DIGEST_LENGTH))
+        named = (self._dataset.table.get(trait.column) for trait in traits if trait.column)
+        telling = [column for column in named if column]
+        if self._texts:
+            shared = self._boilerplate.union(*map(self._runs, rivals))
+            words = [trait.text for trait in traits if not trait.column]
+            leading = telling[:_FIELDS_BEFORE_TEXT] if traits and traits[0].column else []
+            parts = [*_values(leading, row), excerpt(self._text(row), shared, words)]
+        else:
+            parts = _values([*dict.fromkeys([*telling, *self._varied])][:_DIGEST_FIELDS], row)
+        return printable(shorten(" · ".join(filter(None, parts)), _DIGEST_LENGTH))
 
-    def search(self, text: str) -> Array:
-        """The rows that hold every word of `text`, in any letter case."""
-        lines = self._lines
-        found = list(range(len(lines)))
-        for word in fold(text).split():
-            found = [row for row in found if word in lines[row]]
-        return np.array(found, np.intp)
+    def _text(self, row: int) -> str:
+        return " · ".join(filter(None, (shown(column, row) for column in self._texts)))
+
+    def _runs_of(self, row: int) -> list[Run]:
+        return runs_in(self._text(row))
 
     @cached_property
-    def _lines(self) -> list[str]:
-        dataset, columns = self._dataset, self._dataset.shown
-        if len(dataset) * len(columns) > _MOST_SEARCHED_CELLS:
-            columns = [column for column in columns if dataset.kind(column) != "number"]
-        if not columns:
-            return [""] * len(dataset)
-        texts = zip(*(column.all_shown() for column in columns), strict=True)
-        return [fold(" ".join(cells)) for cells in texts]
+    def _texts(self) -> list[Column]:
+        return [c for c in self.fields if self._dataset.kind(c) == "text"][:_DIGEST_FIELDS]
+
+    @cached_property
+    def _boilerplate(self) -> set[Run]:
+        rows = zip(*(column.sample(_SAMPLED_ROWS) for column in self._texts), strict=True)
+        return boilerplate(" · ".join(filter(None, map(cell_text, cells))) for cells in rows)
+
+    @cached_property
+    def _varied(self) -> list[Column]:
+        """The first columns in which the records differ."""
+        return list(islice(filter(_varies, self.fields), _DIGEST_FIELDS)) or self.fields
+
+
+def _values(columns: list[Column], row: int) -> list[str]:
+    return [f"{column.name}: {text}" for column in columns if (text := shown(column, row))]
+
+
+def _varies(column: Column) -> bool:
+    counts = Counter(map(cell_text, column.sample(_SAMPLED_ROWS)))
+    return max(counts.values()) <= _NEARLY_ALL * counts.total()

@@ -18,10 +18,14 @@ _CLEAR = 3.0
 
 @dataclass(frozen=True)
 class Trait:
-    """`strength` is the share of a group's rows that have the trait, less that of other rows."""
+    """`strength` is the share of a group's rows that have the trait, less that of other rows.
+
+    `column` names the column that the trait is about. A word has none.
+    """
 
     text: str
     strength: float
+    column: str | None = None
 
 
 @dataclass(frozen=True)

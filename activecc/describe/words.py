@@ -24,10 +24,10 @@ _LIFT = 2.0
 _PHRASE = 0.5
 
 # Python's \w leaves out combining marks, which are the vowels of Indic scripts.
-_LETTER = (
+LETTER = (
     rf"(?:(?![{UNSPACED}])[\w\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff])"
 )
-_TOKEN = re.compile(rf"([{UNSPACED}]+)|({_LETTER}+(?:'{_LETTER}+)?)|[^\s-]")
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|({LETTER}+(?:'{LETTER}+)?)|[^\s-]")
 _MARKUP = re.compile(r"</?[a-z][a-z0-9]*(\s[^<>]*)?/?>|https?://\S+")
 # scikit-learn's list would also drop top, bill, amount, interest and fire.
 _SMALL_WORDS = frozenset(

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from activecc._text import printable
 from activecc.describe.colours import colour
 from activecc.ui.controller.annotator import AnnotatorController
-from activecc.ui.controller.prompts import ChoicePrompt
+from activecc.ui.controller.prompts import ChoicePrompt, Option
 
 Json = dict[str, Any]
 
@@ -41,6 +42,11 @@ def group(controller: AnnotatorController, cluster: int) -> Json:
     }
 
 
+def members(controller: AnnotatorController, cluster: int, rows: Sequence[int]) -> list[Json]:
+    """Some of a group's records, each with what shows that it belongs there."""
+    return _with_lines(controller, rows, controller.views.examples(cluster, rows))
+
+
 def groups(controller: AnnotatorController, is_exact: bool = False) -> list[Json]:
     clusters = controller.overview(is_exact).clusters
     return [group(controller, cluster.id) | {"size": cluster.size} for cluster in clusters]
@@ -51,9 +57,22 @@ def question(controller: AnnotatorController) -> Json | None:
         return None
     if not isinstance(prompt, ChoicePrompt):
         return pair(controller, prompt.i, prompt.j) | {"remark": prompt.remark}
-    options = [
-        group(controller, option.cluster)
-        | {"members": [record(controller, row) for row in option.members]}
-        for option in prompt.options
-    ]
+    options = [_option(controller, prompt, option) for option in prompt.options]
     return {"record": whole_record(controller, prompt.row), "options": options, "remark": ""}
+
+
+def _option(controller: AnnotatorController, prompt: ChoicePrompt, option: Option) -> Json:
+    lines = controller.views.option_examples(prompt, option)
+    return group(controller, option.cluster) | {
+        "caption": controller.views.caption(option.cluster),
+        "example": option.example,
+        "members": _with_lines(controller, option.members, lines),
+    }
+
+
+def _with_lines(
+    controller: AnnotatorController, rows: Sequence[int], lines: list[str]
+) -> list[Json]:
+    return [
+        record(controller, row) | {"digest": line} for row, line in zip(rows, lines, strict=True)
+    ]

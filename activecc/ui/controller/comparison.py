@@ -11,6 +11,7 @@ import numpy as np
 
 from activecc._text import printable
 from activecc.describe.records import fields_for, shown
+from activecc.describe.search import Marked
 from activecc.features.dataset import Dataset
 from activecc.io.tables import Column, fold
 from activecc.io.tables.numbers import decimal_evidence, parse_numbers
@@ -18,12 +19,13 @@ from activecc.io.tables.numbers import decimal_evidence, parse_numbers
 # Numbers count as close within this share of their column's usual range.
 _CLOSE = 0.1
 
-Marked = list[tuple[str, bool]]  # pieces of a text, and whether the other record lacks them
-
 
 @dataclass(frozen=True)
 class Field:
-    """One column of both records. `verdict` is "equal", "close" or "different"."""
+    """One column of both records. `verdict` is "equal", "close" or "different".
+
+    What the other record lacks is marked.
+    """
 
     name: str
     a: Marked

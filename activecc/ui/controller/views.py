@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,6 +11,7 @@ from activecc._arrays import Array, blocks, dense
 from activecc._text import printable
 from activecc.describe.descriptions import Describer, Description
 from activecc.describe.records import Records
+from activecc.describe.search import Search
 from activecc.features.dataset import Dataset
 from activecc.io.tables import fold
 from activecc.selection.question import Choice
@@ -27,11 +28,15 @@ _MEMBERS = 3
 
 
 class SessionViews:
-    """Each view is worked out once for a state of the log. Not thread-safe, but for `records`."""
+    """Each view is worked out once for a state of the log.
+
+    Not thread-safe, but for `records` and `search`.
+    """
 
     def __init__(self, dataset: Dataset, session: Session) -> None:
         self.dataset, self.session = dataset, session
         self.records, self.compare = Records(dataset), Comparer(dataset)
+        self.search = Search(self.records, dataset)
         self.describer = Describer(dataset)
         self.sample = sample_rows(len(dataset))
         self._views: dict[str, Any] = {}
@@ -70,6 +75,22 @@ class SessionViews:
     def title(self, cluster: int) -> str:
         name = self.names.get(cluster) or self.suggestion(cluster)
         return printable(name) or f"Group {cluster}"
+
+    def caption(self, cluster: int) -> str:
+        """A group among numbered options, where its own number would be taken for theirs."""
+        description = self.descriptions().get(cluster)
+        name = self.names.get(cluster) or (description and description.unnumbered(cluster))
+        return printable(name or "Unnamed group")
+
+    def examples(self, cluster: int, rows: Sequence[int], rivals: Sequence[int] = ()) -> list[str]:
+        """A line for each of a group's rows, with what sets it apart from other groups' rows."""
+        description = self.descriptions().get(cluster)
+        traits = description.found if description else ()
+        return [self.records.example(row, traits, rivals) for row in rows]
+
+    def option_examples(self, prompt: ChoicePrompt, option: Option) -> list[str]:
+        rivals = [row for other in prompt.options if other != option for row in other.members]
+        return self.examples(option.cluster, option.members, rivals)
 
     def mention(self, cluster: int) -> str:
         """A group in a sentence."""

@@ -60,8 +60,9 @@ def write_choices(
     def line(number: int, prompt: ChoicePrompt) -> list[Any]:
         options: list[str | None] = [None] * width
         for n, option in enumerate(prompt.options):
-            members = (records.digest(row) or records.name(row) for row in option.members)
-            options[n] = f"{views.title(option.cluster)}: {' | '.join(members)}"
+            shown = zip(option.members, views.option_examples(prompt, option), strict=True)
+            members = (example or records.name(row) for row, example in shown)
+            options[n] = f"{views.caption(option.cluster)}: {' | '.join(members)}"
         rows = [prompt.row, *(option.example for option in prompt.options)]
         cells = (cell(prompt.row) for _, cell in fields)
         hint = f"Write {HOW_TO_CHOOSE}" if number == 1 else None

@@ -108,6 +108,6 @@ class GroupList:
             menu(lines, groups.index(group), self._window.console.height - _OTHER_LINES),
             Text(),
             Text(traits, "bold", no_wrap=True, overflow="ellipsis"),
-            members(controller, group.typical),
+            members(controller, group.typical, controller.views.examples(group.id, group.typical)),
         )
         return Screen(head(count(len(groups), "group"), f"{named:,} named · ↑↓ move"), body, foot)

@@ -16,7 +16,7 @@ from activecc.ui.terminal.screens import Screen, group_title, head, key_line, no
 _LISTED_CLUSTERS = 12
 _SHOWN_LINKS = 6
 # What a choice takes beside its record and its groups.
-_OTHER_LINES = 7
+_OTHER_LINES = 8
 
 
 def question_screen(
@@ -35,9 +35,9 @@ def question_screen(
         record, options = _choice(controller, prompt, size)
         picks = f"1-{len(prompt.options)}" if prompt.options[1:] else "1"
         keys = {picks: "that group", "n": "none of these", "f": "find or name", "?": "don't know"}
-        return Screen(
-            top, record, Group(options, notice_line(notice) or status, _keys(controller, keys))
-        )
+        foot = Group(options, notice_line(notice) or status, _keys(controller, keys))
+        in_full = Screen(top, _examples_in_full(controller, prompt, size), _keys(controller, keys))
+        return Screen(top, record, foot, ("the examples in full", in_full))
     keys = {"y": "same", "n": "different", "?": "don't know"} if prompt else {}
     foot = Group(_groups_line(controller), status, notice_line(notice), _keys(controller, keys))
     if prompt is None:
@@ -52,10 +52,7 @@ def _choice(
     controller: AnnotatorController, prompt: ChoicePrompt, size: ConsoleDimensions
 ) -> tuple[RenderableType, RenderableType]:
     """The record, and the groups with as many members as there is room for."""
-    titles = [
-        one_line((f"[{key}] ", "bold cyan"), group_title(controller, option.cluster))
-        for key, option in enumerate(prompt.options, 1)
-    ]
+    titles = _option_titles(controller, prompt)
     room = size.height - _OTHER_LINES
     lines = max(2, (room - 2) // 2)
     record = one_record(controller, prompt.row, lines)
@@ -66,8 +63,28 @@ def _choice(
         1 + len(name + text) // size.width for name, text in controller.cells(prompt.row)
     )
     each = max(1, (room - min(needed, room // 2)) // len(titles) - 1)
-    shown = (members(controller, option.members[:each], indent=6) for option in prompt.options)
+    shown = (
+        members(controller, one.members[:each], controller.views.option_examples(prompt, one), 6)
+        for one in prompt.options
+    )
     return record, Group(*(part for both in zip(titles, shown, strict=True) for part in both))
+
+
+def _option_titles(controller: AnnotatorController, prompt: ChoicePrompt) -> list[Text]:
+    clusters = (option.cluster for option in prompt.options)
+    titles = (group_title(controller, one, controller.views.caption(one)) for one in clusters)
+    return [one_line((f"[{key}] ", "bold cyan"), title) for key, title in enumerate(titles, 1)]
+
+
+def _examples_in_full(
+    controller: AnnotatorController, prompt: ChoicePrompt, size: ConsoleDimensions
+) -> RenderableType:
+    parts: list[RenderableType] = []
+    for title, option in zip(_option_titles(controller, prompt), prompt.options, strict=True):
+        for row in option.members:
+            parts.append(one_line(title, (f"  {controller.name(row)}", "dim")))
+            parts.append(one_record(controller, row, size.height // 2))
+    return Group(*parts)
 
 
 def _keys(controller: AnnotatorController, answers: dict[str, str]) -> RenderableType:

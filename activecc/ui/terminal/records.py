@@ -55,16 +55,15 @@ def one_record(controller: AnnotatorController, row: int, picture_lines: int) ->
 
 
 def members(
-    controller: AnnotatorController, rows: Sequence[int], indent: int = 2
+    controller: AnnotatorController, rows: Sequence[int], lines: list[str], indent: int = 2
 ) -> RenderableType:
-    """A line for each record, or else their pictures."""
+    """The records' `lines`, or else their pictures."""
     if controller.dataset.source.images:
         return gallery(
             controller, [(Text(controller.name(row)), row) for row in rows], _SMALL_PICTURE
         )
-    return Group(
-        *(one_line(" " * indent, controller.digest(row) or controller.name(row)) for row in rows)
-    )
+    texts = (line or controller.name(row) for row, line in zip(rows, lines, strict=False))
+    return Group(*(one_line(" " * indent, text) for text in texts))
 
 
 def gallery(

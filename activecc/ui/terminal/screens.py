@@ -19,33 +19,52 @@ _LEAST_BODY_LINES = 4
 _LEAST_MENU_LINES = 3
 _LONGEST_TITLE = 60
 
+_Lines = list[list[Segment]]
+
 
 @dataclass
 class Screen:
-    """A body between a head and a foot. What does not fit the window goes on further pages."""
+    """A body between a head and a foot. What does not fit the window goes on further pages.
+
+    The `appendix` is a screen whose pages follow, with the words that announce it.
+    """
 
     head: RenderableType
     body: RenderableType
     foot: RenderableType
+    appendix: tuple[str, Screen] | None = None
     is_paged: bool = True
     page: int = 0
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         free = options.update(height=None)
+        pages = self.pages(console, free, has_more=bool(self.appendix))
+        announced = {}
+        if self.is_paged and self.appendix:
+            announced[len(pages) - 1], appendix = self.appendix
+            pages += appendix.pages(console, free, has_more=True)
+        page = self.page % len(pages)
+        above, foot = pages[page]
+        if pages[1:]:
+            key = key_line({"m": announced.get(page, "more")})
+            more = Text.assemble(key, (f"page {page + 1} of {len(pages)}", "dim"))
+            above += console.render_lines(more, free, pad=False)
+        for line in (*above, *foot):
+            yield from line
+            yield Segment.line()
+
+    def pages(
+        self, console: Console, options: ConsoleOptions, has_more: bool
+    ) -> list[tuple[_Lines, _Lines]]:
+        """Each page's lines above and below the one that offers more."""
         head, body, foot = (
-            console.render_lines(part, free, pad=False)
+            console.render_lines(part, options, pad=False)
             for part in (self.head, self.body, self.foot)
         )
         room = max(_LEAST_BODY_LINES, console.height - len(head) - len(foot) - 1)
-        if self.is_paged and len(body) > room:
-            pages = -(-len(body) // (room - 1))
-            page = self.page % pages
-            body = body[page * (room - 1) :][: room - 1]
-            more = Text.assemble(key_line({"m": "more"}), (f"page {page + 1} of {pages}", "dim"))
-            body += console.render_lines(more, free, pad=False)
-        for line in (*head, *body, *foot):
-            yield from line
-            yield Segment.line()
+        if not self.is_paged or len(body) + has_more <= room:
+            return [(head + body, foot)]
+        return [(head + body[n : n + room - 1], foot) for n in range(0, len(body), room - 1)]
 
 
 def head(title: str, side: str = "") -> RenderableType:
@@ -74,9 +93,9 @@ def one_line(*pieces: Text | str | tuple[str, str]) -> Text:
     return Text.assemble(*pieces, no_wrap=True, overflow="ellipsis")
 
 
-def group_title(controller: AnnotatorController, cluster: int) -> Text:
+def group_title(controller: AnnotatorController, cluster: int, name: str = "") -> Text:
     """A suggested name is in italics, and marked for a terminal that has none."""
-    name = shorten(controller.title(cluster), _LONGEST_TITLE)
+    name = shorten(name or controller.title(cluster), _LONGEST_TITLE)
     is_named = cluster in controller.session.names
     title = (name, "bold") if is_named else (f"({name})", "italic")
     return Text.assemble(("■ ", colour(cluster)), title)
@@ -84,7 +103,8 @@ def group_title(controller: AnnotatorController, cluster: int) -> Text:
 
 def group_line(controller: AnnotatorController, group: Cluster, with_example: bool = False) -> Text:
     size = ("" if controller.overview().is_exact else "~") + count(group.size, "row")
-    example = f"  {controller.digest(group.typical[0])}" if with_example else ""
+    examples = controller.views.examples(group.id, group.typical[:with_example])
+    example = "".join(f"  {line}" for line in examples)
     return one_line(
         f"{group.id:>3} ", group_title(controller, group.id), (f"  {size}{example}", "dim")
     )

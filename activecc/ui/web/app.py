@@ -110,8 +110,7 @@ def overview(
 def rows(server: Server, controller: Controller, wanted: listing.Listing) -> JSONResponse:
     hits = listing.search(controller, wanted)
     with server.lock:
-        found = listing.find(controller, wanted, hits)
-        return JSONResponse(listing.page_of(controller, wanted, found))
+        return JSONResponse(listing.page_of(controller, wanted, hits))
 
 
 @routes.post("/api/positions")

@@ -64,8 +64,8 @@ def overview(controller: AnnotatorController, extent: Extent) -> Json:
     mapped = len(views.sample)
     clusters = [
         group
-        | {"typical": [record(controller, row) for row in cluster.typical]}
-        | {"doubtful": [record(controller, row) for row in cluster.doubtful]}
+        | {"typical": cards.members(controller, cluster.id, cluster.typical)}
+        | {"doubtful": cards.members(controller, cluster.id, cluster.doubtful)}
         for group, cluster in zip(groups[: extent.cards], survey.clusters, strict=False)
     ]
     standing = [entry for entry in views.history() if entry.stands]

@@ -44,7 +44,7 @@ export function rowsPanel(page) {
     const group = groupOf(view.cluster);
     naming = group && nameBox(group, page.refresh);
     updateMap({ opened: group?.id });
-    const title = view.title ?? (view.text ? `Rows with “${view.text}”` : "All rows");
+    const title = view.title ?? (view.text ? `Rows with ${/["“]/.test(view.text) ? view.text : `“${view.text}”`}` : "All rows");
     const actions = [
       group && button("Merge with…", () => merge(group.id)),
       group && button("Propose a split", () => proposeSplit(group.id)),
@@ -67,9 +67,11 @@ export function rowsPanel(page) {
     return open({ rows, title: `These would leave group ${cluster}. Untick any that should stay.`, isSplit: true }, { selected: rows });
   });
 
-  async function splitOff() {
+  async function splitOff({ currentTarget: pressed }) {
     const rows = [...selection.rows];
+    pressed.disabled = true;
     if (await page.step({ action: "move", rows, target: null })) open({ rows, title: "The rows that were split off" });
+    else pressed.disabled = false;
   }
 
   const selectAll = reporting(async () => {
@@ -85,9 +87,12 @@ export function rowsPanel(page) {
 
   function drawTools(listed) {
     const order = (name, label) => button(label, () => turn({ order: name, page: 0 }), { ariaPressed: String(view.order === name) });
+    const partial = listed.partial === listed.total ? "Found only inside longer words."
+      : `Whole words come first. Put "quotes" round a word to leave out the other ${counted(listed.partial, "row")}.`;
     $("rows-tools").replaceChildren(
       make("b", { id: "total" }, counted(listed.total, "row")),
       button("Select all", selectAll, { disabled: listed.total === 0 }),
+      listed.partial > 0 ? quiet(partial) : "",
       make("div", { className: "switch" }, order("typical", "Typical first"), order("doubtful", "Doubtful first")));
   }
 
@@ -95,6 +100,7 @@ export function rowsPanel(page) {
     const go = (label, to) => button(label, () => turn({ page: to }), { disabled: to < 0 || to >= pages });
     const parts = [go("Previous", now - 1), quiet(`Page ${now + 1} of ${pages.toLocaleString("en")}`), go("Next", now + 1)];
     $("rows-foot").replaceChildren(...(pages > 1 ? parts : []));
+    for (const node of $("rows-foot").querySelectorAll("button")) node.dataset.repeats = "";
   }
 
   function checkbox(record, listed) {
@@ -117,11 +123,11 @@ export function rowsPanel(page) {
     const heads = ["", "", ...listed.columns, ...(hasGroups ? ["Group"] : []), "Sure"];
     const lines = listed.rows.map((record) => {
       const box = checkbox(record, listed);
-      const values = record.cells.map((text, n) => make("td", { dir: "auto", className: "value" },
-        record.cells.length > 1 && make("span", { className: "column quiet" }, listed.columns[n]), cell([[text]])));
+      const values = record.cells.map((pieces, n) => make("td", { dir: "auto", className: "value" },
+        record.cells.length > 1 && make("span", { className: "column quiet" }, listed.columns[n]), cell(pieces)));
       return make("tr", { onclick: ({ target }) => target.closest("button, input") || String(getSelection()) || box.click() },
         make("td", {}, box),
-        make("th", { scope: "row" }, button(record.name, () => inspectRow(record.row, page.move), { className: "plain", title: "Show the whole record" })),
+        make("th", { scope: "row" }, button(cell(record.marked_name), () => inspectRow(record.row, page.move), { className: "plain", title: "Show the whole record" })),
         values, hasGroups && make("td", { className: "of" }, linkTo(record.group)),
         make("td", { className: "sure quiet" }, percent(record.confidence)));
     });
@@ -131,7 +137,7 @@ export function rowsPanel(page) {
   function tiles(listed) {
     return make("div", { className: "tiles" }, listed.rows.map((record) => make("div", { className: "tile" },
       zoomable(record, picture, 400),
-      make("label", { className: "bar" }, checkbox(record, listed), make("span", { className: "record" }, record.name), quiet(percent(record.confidence))),
+      make("label", { className: "bar" }, checkbox(record, listed), make("span", { className: "record" }, cell(record.marked_name)), quiet(percent(record.confidence))),
       view.cluster === undefined && linkTo(record.group))));
   }
 
