@@ -1,4 +1,5 @@
 // The page's question box, with the groups below it, talking to the kernel in place of a server.
+import { actOnce } from "../web/static/clicks.js";
 import { badge, counted, make, quiet } from "../web/static/records.js";
 import { questionBox } from "../web/static/question.js";
 
@@ -70,7 +71,8 @@ function render({ model, el }) {
     return address;
   }
 
-  const box = questionBox({ send, say, picture, groups: () => model.get("view").groups });
+  const whole = async (row) => (await link.request({ action: "record", row })).record;
+  const box = questionBox({ send, say, picture, whole, groups: () => model.get("view").groups });
 
   function draw() {
     const view = model.get("view");
@@ -87,6 +89,7 @@ function render({ model, el }) {
   const hint = make("span", { className: "hint quiet" }, "Click in this box to use the keys");
   const frame = make("div", { className: "acc widget", tabIndex: -1 },
     box.element, notice, make("div", { className: "bar" }, progress, hint), advice, groups, kept);
+  actOnce(frame);
   // The notebook has shortcuts of its own for y, c and the digits.
   frame.onkeydown = (event) => {
     box.press(event);

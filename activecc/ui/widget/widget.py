@@ -27,7 +27,8 @@ _PAGE = _HERE.parent / "web" / "static"
 _LARGEST_PICTURE = 2000
 _NOT_KEPT = "Answers are not kept on disk, so a new session starts without them."
 # Each comes after those that it imports, and the last one renders.
-_MODULES = (_PAGE / "records.js", _PAGE / "question.js", _HERE / "widget.js")
+_SHARED = ("clicks.js", "records.js", "sight.js", "question.js")
+_MODULES = (*(_PAGE / name for name in _SHARED), _HERE / "widget.js")
 _STYLES = (_PAGE / "question.css", _HERE / "widget.css")
 
 
@@ -64,6 +65,8 @@ class SessionWidget(anywidget.AnyWidget):
         try:
             if message.get("action") == "picture":
                 reply["picture"] = self._picture(message["row"], message["size"])
+            elif message.get("action") == "record":
+                reply["record"] = cards.whole_record(self._controller, message["row"])
             else:
                 self._act(message)
         except Exception as error:

@@ -1,5 +1,6 @@
 // Ties the parts together, and keeps the requests in order.
 import { get, picture, post } from "./api.js";
+import { actOnce } from "./clicks.js";
 import { drawGroups } from "./groups.js";
 import { updateMap } from "./map.js";
 import { drawPanels } from "./panels.js";
@@ -125,7 +126,7 @@ const page = {
   showMore,
 };
 const rows = rowsPanel(page);
-const box = questionBox({ send: step, picture, say, groups: () => refreshing.then(page.groups) });
+const box = questionBox({ send: step, picture, say, whole: (row) => get("record", { row }), groups: () => refreshing.then(page.groups) });
 $("asking").append(box.element);
 
 const mapped = reporting(async () => {
@@ -161,6 +162,7 @@ async function pulse() {
   setTimeout(pulse, PULSE_MS);
 }
 
+actOnce(document.body);
 addEventListener("scroll", countSoon);
 $("move").onclick = () => move([...selection.rows]);
 $("finish").onclick = () => askToFinish(inTurn);

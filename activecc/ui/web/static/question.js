@@ -1,12 +1,13 @@
 // A question and its answers: a pair, or a row beside its likeliest groups. It needs no server.
-import { button, groupFinder, groupLabel, keyOf, make, quiet, recordLine, sideBySide, wholeRecord } from "./records.js";
+import { button, groupFinder, groupLabel, keyOf, make, quiet, recordLine, showInFull, sideBySide, wholeRecord } from "./records.js";
+import { isInSight, pointToMore } from "./sight.js";
 
 // Nobody reads a question this fast, so an answer this soon was meant for the one before.
 const SETTLING_MS = 300;
-const LEAST_PIXELS_SEEN = 120;
 
 // `send(message)` delivers a reply, `groups()` lists the groups, and `say(text)` tells the person.
-export function questionBox({ send, picture, groups, say }) {
+// `whole(row)` fetches a whole record.
+export function questionBox({ send, picture, whole, groups, say }) {
   const title = make("h2", {}, "Loading…");
   const remark = make("p", { className: "remark quiet" });
   say ??= (text) => { remark.textContent = text; };
@@ -17,7 +18,8 @@ export function questionBox({ send, picture, groups, say }) {
   const head = make("div", { className: "bar" }, title,
     make("div", { className: "switch", role: "group", ariaLabel: "Kind of question", title: "Switch with c" }, modes));
   const element = make("div", { className: "acc question" }, head, remark, records, answers);
-  let question = null, mode = null, drawn, turn = 0, underway = 0, isReady = false;
+  let question = null, mode = null, drawn, turn = 0, underway = 0, isReady = false, finder = null, sent;
+  pointToMore(records, answers);
 
   const switchMode = () => act({ action: "mode", mode: mode === "pairs" ? "choices" : "pairs" });
   const keyed = (key, label, onclick, className) => {
@@ -39,34 +41,56 @@ export function questionBox({ send, picture, groups, say }) {
     setTimeout(() => own === turn && setReady(true), SETTLING_MS);
   }
 
-  function isInSight() {
-    const { top, bottom, height } = records.getBoundingClientRect();
-    // A record starts at the top of its box, so the empty end of the box does not count.
-    return height > 0 && top > -height / 4 && Math.min(bottom, innerHeight) - top >= Math.min(height, LEAST_PIXELS_SEEN);
-  }
-
   // Until its outcome is drawn, an action leaves a question on show that may be about to go.
-  async function act(message) {
+  async function act(message, isAtQuestion = isInSight(records)) {
+    closeFinder();
     underway += 1;
     settle();
     try {
-      await send(message);
+      await (sent = send(message));
     } finally {
       underway -= 1;
       settle();
     }
+    if (isAtQuestion) showStart();
   }
 
-  async function reply(message) {
-    await act(message);
-    // On a narrow screen the buttons can be far below the start of the next record.
-    if (!isInSight()) element.scrollIntoView();
+  const reply = (message) => act(message, true);
+
+  // On a narrow screen the buttons can be far below the start of the record.
+  function showStart() {
+    if (records.getBoundingClientRect().top < 0 || !isInSight(records)) element.scrollIntoView();
+  }
+
+  // It opens at once and outlasts its question, or the letters that follow would run as commands.
+  function openFinder() {
+    finder ??= groupFinder(Promise.allSettled([sent]).then(groups), { onPick: pick, onCancel: closeFinder, mayPick: () => isReady });
+    placeFinder(true);
+  }
+
+  function placeFinder(takesFocus) {
+    const choice = records.querySelector(".choice");
+    if (choice) choice.append(finder);
+    else records.prepend(finder);
+    if (takesFocus) finder.querySelector("input").focus();
+  }
+
+  function closeFinder() {
+    if (finder?.matches(":focus-within")) records.focus({ preventScroll: true });
+    finder?.remove();
+    finder = null;
+  }
+
+  function pick(group) {
+    if (!question?.options) return say("This question is not a choice of groups. Esc closes the box.");
+    const { row } = question.record, example = question.options.find((option) => option.id === group.id)?.example;
+    return reply(typeof group === "string" ? { action: "found", row, name: group } : { action: "choose", row, cluster: group.id, example });
   }
 
   // A click with a `detail` of 0 comes from the keyboard.
   const ifSeen = (action) => (event) => {
     if (!isReady || event.detail > 1) return;
-    if (event.detail === 0 && !isInSight()) say("The question is out of sight, so that key was ignored.");
+    if (event.detail === 0 && !isInSight(records)) say("The question is out of sight, so that key was ignored.");
     else action();
   };
   const replying = (message) => ifSeen(() => reply(message));
@@ -85,30 +109,18 @@ export function questionBox({ send, picture, groups, say }) {
     const { row } = question.record;
     const options = make("div", { className: "options" }, question.options.map((option, n) => {
       const members = make("span", { className: "members" }, option.members.map((one) => recordLine(one, picture, false)));
-      const content = [make("kbd", {}, String(n + 1)), groupLabel(option), members];
-      const node = button(content, replying({ action: "choose", row, cluster: option.id }), { className: "reply option" });
+      const content = [make("kbd", {}, String(n + 1)), groupLabel(option, option.caption), members];
+      const node = button(content, replying({ action: "choose", row, cluster: option.id, example: option.example }), { className: "reply option" });
       node.dataset.key = String(n + 1);
-      return node;
+      const open = () => showInFull(option.caption, Promise.all(option.members.map((one) => whole(one.row))), picture, element);
+      return make("div", { className: "offer" }, node,
+        button("Show", open, { className: "in-full", title: "Show these examples in full", ariaLabel: `Show the examples of ${option.caption} in full` }));
     }));
     const both = make("div", { className: "choice" }, wholeRecord(question.record, picture), options);
 
-    async function find() {
-      if (!options.isConnected) return;
-      const finder = groupFinder(await groups(), {
-        onCancel() {
-          finder.replaceWith(options);
-          records.focus({ preventScroll: true });
-        },
-        onPick: (group) => isReady &&
-          reply(typeof group === "string" ? { action: "found", row, name: group } : { action: "choose", row, cluster: group.id }),
-      });
-      options.replaceWith(finder);
-      finder.querySelector("input").focus();
-    }
-
     return ["Which group does this belong to?", both, [
       keyed("n", "None of these", replying({ action: "choose", row, cluster: null }), "reply different"),
-      keyed("f", "Find or name", ifSeen(find), "reply find"),
+      keyed("f", "Find or name", openFinder, "reply find"),
       keyed("?", "Don't know", replying({ action: "skip", row }), "reply unsure"),
     ]];
   }
@@ -122,7 +134,7 @@ export function questionBox({ send, picture, groups, say }) {
     remark.textContent = question?.remark ?? "";
     if (drawn === JSON.stringify(question)) return;
     drawn = JSON.stringify(question);
-    const hadFocus = element.matches(":focus-within") && !undo.matches(":focus");
+    const hadFocus = element.matches(":focus-within") && !undo.matches(":focus"), wasTyping = finder?.matches(":focus-within");
     const [text, content, replies] = !question ? drawEnd() : question.options ? drawChoice() : drawPair();
     title.textContent = text;
     records.replaceChildren(content);
@@ -132,6 +144,7 @@ export function questionBox({ send, picture, groups, say }) {
     if (!undo.isConnected) answers.append(undo);
     answers.prepend(...replies);
     if (hadFocus) records.focus({ preventScroll: true });
+    if (finder) placeFinder(wasTyping);
     settle();
   }
 
@@ -139,10 +152,11 @@ export function questionBox({ send, picture, groups, say }) {
     const key = keyOf(event);
     if (element.querySelector("dialog[open]") || !mode) return false;
     const target = [...element.querySelectorAll("[data-key]")].find((node) => node.dataset.key === key);
-    if (!target && key !== "c") return false;
+    // The question that is on its way may be a choice.
+    const action = target ? () => target.click() : key === "c" ? switchMode : key === "f" && underway && openFinder;
+    if (!action) return false;
     event.preventDefault();
-    if (target) target.click();
-    else switchMode();
+    action();
     return true;
   }
 

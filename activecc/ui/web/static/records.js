@@ -28,10 +28,12 @@ export function badge(group) {
   return node;
 }
 
-export function groupLabel(group) {
+// With a `caption` the group shows no number, since beside a key it would be pressed by mistake.
+export function groupLabel(group, caption) {
   const className = group.name ? "name" : "name suggested";
-  return make("span", { className: "group-label" }, badge(group),
-    make("span", { className, dir: "auto" }, group.name || group.suggestion || `Group ${group.id}`));
+  const sign = caption ? Object.assign(badge(group), { className: "badge dot", textContent: "", title: "" }) : badge(group);
+  return make("span", { className: "group-label" }, sign,
+    make("span", { className, dir: "auto" }, caption || group.name || group.suggestion || `Group ${group.id}`));
 }
 
 // The key as on a Latin layout, so that the same places work on a Cyrillic or a Greek one.
@@ -107,6 +109,20 @@ export function wholeRecord(record, picture) {
     [make("dt", {}, column), make("dd", { dir: "auto" }, cell([[text]]))])));
 }
 
+// `records` is a promise of whole records. The dialog opens at once, so no key answers meanwhile.
+export async function showInFull(title, records, picture, parent) {
+  const panes = make("div", { className: "examples" }, quiet("Loading…"));
+  const dialog = make("dialog", { className: "in-full-dialog", ariaLabel: title, tabIndex: -1, onclose: () => dialog.remove() },
+    make("div", { className: "bar" }, make("h2", { dir: "auto" }, title), button("Close", () => dialog.close())), panes);
+  parent.append(dialog);
+  dialog.showModal();
+  try {
+    panes.replaceChildren(...(await records).map((record) => wholeRecord(record, picture)));
+  } catch (error) {
+    panes.replaceChildren(quiet(error.message));
+  }
+}
+
 export function sideBySide(pair, picture) {
   if (pair.a.image || pair.fields.length === 1) {
     const content = (side) =>
@@ -127,10 +143,11 @@ export function sideBySide(pair, picture) {
 
 // A box in which typing finds a group, or founds one. `onPick` gets a group, or the new name.
 // `extra` is one more entry, [label, action], that is offered while nothing is typed.
-export function groupFinder(groups, { onPick, onCancel, mayFound = true, extra = null }) {
+// `listed` are the groups, or a promise of them. Typing need not wait for it.
+export function groupFinder(listed, { onPick, onCancel, mayPick = () => true, mayFound = true, extra = null }) {
   const list = make("div", { className: "found", role: "listbox", ariaLabel: "Groups" });
   const fold = (text) => text.normalize("NFKC").toLowerCase().replace(/[\s_]+/g, " ").trim();
-  let current = 0;
+  let current = 0, groups = null;
 
   function rank(group, typed) {
     const name = fold(group.name);
@@ -146,8 +163,9 @@ export function groupFinder(groups, { onPick, onCancel, mayFound = true, extra =
   }
 
   function fill() {
+    if (!groups) return;
     const name = input.value.trim(), typed = fold(name);
-    const entry = (label, action) => button(label, action, { role: "option", tabIndex: -1 });
+    const entry = (label, action) => button(label, () => mayPick() && action(), { role: "option", tabIndex: -1 });
     const ranked = groups.map((group) => [typed ? rank(group, typed) : 0, group])
       .filter(([place]) => place !== null).sort(([a], [b]) => a - b);
     const entries = ranked.map(([, group]) =>
@@ -168,7 +186,8 @@ export function groupFinder(groups, { onPick, onCancel, mayFound = true, extra =
     onkeydown(event) {
       const action = {
         ArrowDown: () => highlight(current + 1), ArrowUp: () => highlight(current - 1),
-        Enter: () => event.repeat || list.children[current]?.click(), Escape: onCancel,
+        Enter: () => !event.repeat && mayPick() && filled.then(() => list.isConnected && list.children[current]?.click()),
+        Escape: onCancel,
       }[event.key];
       if (!action || event.isComposing) return;
       event.preventDefault();
@@ -176,6 +195,9 @@ export function groupFinder(groups, { onPick, onCancel, mayFound = true, extra =
       action();
     },
   });
-  fill();
+  const filled = Promise.resolve(listed).then((all) => {
+    groups = all;
+    fill();
+  });
   return make("div", { className: "finder" }, make("div", { className: "bar" }, input, button("Cancel", onCancel)), list);
 }

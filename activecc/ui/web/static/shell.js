@@ -34,7 +34,7 @@ export const reporting = (work) => async (...given) => {
 export function openDialog(title, className, ...content) {
   const dialog = make("dialog", { className, ariaLabel: title, onclose: () => dialog.remove() },
     make("h2", {}, title), content);
-  dialog.onpointerdown = ({ target, clientX: x, clientY: y }) => {
+  dialog.onmousedown = ({ target, clientX: x, clientY: y }) => {
     const box = dialog.getBoundingClientRect();
     if (target === dialog && (x < box.left || x > box.right || y < box.top || y > box.bottom)) dialog.close();
   };
