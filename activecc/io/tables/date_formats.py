@@ -47,7 +47,7 @@ def _with_minutes(codes: list[str]) -> list[str]:
 
 def _parts(moment: dt.date | dt.time, has_names: bool, codes: list[str]) -> dict[str, str]:
     """What each code stands for."""
-    parts = {}
+    parts: dict[str, str] = {}
     if isinstance(moment, dt.date):
         directives = _OF_DATE | _NAMES if has_names else _OF_DATE
         parts |= {code: moment.strftime(directives[code]) for code in codes if code in directives}

@@ -43,8 +43,9 @@ class GroupList:
             actions |= {"e": "edit name", "f": "find"} | ({"j": "join"} if groups[1:] else {})
             actions |= ({"u": "undo"} if has_merged else {}) | {"b": "back"}
             screen = self._screen(Group(notice_line(self._notice), key_line(actions)))
-            self._window.drop_early()
-            key = self._window.choose(screen, [*actions, *_MOVES, keys.ESCAPE])
+            openers = actions.keys() & {"e", "f", "j"}
+            self._window.drop_early(openers)
+            key = self._window.choose(screen, [*actions, *_MOVES, keys.ESCAPE], openers)
             if key in ("b", keys.ESCAPE):
                 return
             version = self._controller.version

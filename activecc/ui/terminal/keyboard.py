@@ -9,13 +9,14 @@ import sys
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
+from itertools import dropwhile, takewhile
 
 from prompt_toolkit.application import Application
 from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.document import Document
 from prompt_toolkit.input import Input, create_input
-from prompt_toolkit.input.typeahead import get_typeahead
-from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.input.typeahead import get_typeahead, store_typeahead
+from prompt_toolkit.key_binding import KeyBindings, KeyPress, KeyPressEvent
 from prompt_toolkit.layout import BufferControl, Layout, Window
 from prompt_toolkit.output import DummyOutput
 
@@ -24,7 +25,8 @@ from activecc.ui.terminal.keys import DOWN, ESCAPE, QUIT, UP, Quit, TypedLine
 from activecc.ui.terminal.stopping import Stop
 
 _ENDS = ("c-c", "c-d")
-_IDLE = ("c-m", "c-j", " ")  # Enter and the space bar, which people add out of habit
+_ENTER = ("c-m", "c-j")
+_IDLE = (*_ENTER, " ")  # Enter and the space bar, which people add out of habit
 _MOVES = {UP: -1, "s-tab": -1, DOWN: 1, "c-i": 1}
 _POLL_SECONDS = 0.01
 _ESCAPE_SECONDS = 0.05  # after which Escape is a key, and not the start of a sequence
@@ -43,17 +45,24 @@ class Keyboard:
         language = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_CTYPE", "LANG"))), "")
         self._latin = _BY_SOUND if language.startswith(_OTHER_CYRILLIC) else _BY_POSITION
 
-    def drop_early(self) -> bool:
-        early = [key for key in self._pressed() if key not in _IDLE]
+    def drop_early(self, openers: Collection[str] = ()) -> bool:
+        presses = self._pressed()
+        if opened := self._opened_line(presses, openers):
+            store_typeahead(self._terminal, opened)
+            return False
+        early = [key for key in map(self._name, presses) if key not in _IDLE]
         self._quits |= early[-1:] == [QUIT]
         return bool(early)
 
-    def read_key(self, offered: Collection[str]) -> str:
+    def read_key(self, offered: Collection[str], openers: Collection[str] = ()) -> str:
         while not (pressed := self._pressed()) and not self._is_over():
             time.sleep(_POLL_SECONDS)
         if self._is_over():
             raise Quit
-        first, *rest = [key for key in pressed if key not in _IDLE] or [""]
+        if opened := self._opened_line(pressed, openers):
+            store_typeahead(self._terminal, opened[1:])
+            return self._name(opened[0])
+        first, *rest = [key for key in map(self._name, pressed) if key not in _IDLE] or [""]
         if first in _MOVES:
             return UP if _MOVES[first] < 0 else DOWN
         return "" if rest else first  # pasted text arrives all at once
@@ -67,14 +76,24 @@ class Keyboard:
     def _is_over(self) -> bool:
         return self._quits or self._stop.is_stopping or self._terminal.closed
 
-    def _pressed(self) -> list[str]:
-        """The keys since the last call: their names, or small Latin letters."""
+    def _pressed(self) -> list[KeyPress]:
+        """The keys since the last call."""
         presses = get_typeahead(self._terminal)
         while more := self._terminal.read_keys():
             presses += more
-        keys = [press.key.lower() for press in presses + self._terminal.flush_keys()]
-        self._quits |= any(key in _ENDS for key in keys)
-        return [key.translate(self._latin) for key in keys]
+        presses += self._terminal.flush_keys()
+        self._quits |= any(press.key in _ENDS for press in presses)
+        return presses
+
+    def _name(self, press: KeyPress) -> str:
+        """A key's name, or its small Latin letter."""
+        return press.key.lower().translate(self._latin)
+
+    def _opened_line(self, presses: list[KeyPress], openers: Collection[str]) -> list[KeyPress]:
+        """An opener that comes first, and its text. Enter must wait until that has been seen."""
+        meant = dropwhile(lambda press: press.key in _IDLE, presses)
+        line = list(takewhile(lambda press: press.key not in _ENTER, meant))
+        return line if line and self._name(line[0]) in openers else []
 
 
 class _LineEditor:

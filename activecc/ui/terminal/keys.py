@@ -24,12 +24,15 @@ class TypedLine:
 
 
 class KeySource(Protocol):
-    """A keyboard or a pipe. Reading raises `Quit` when there is nothing more to wait for."""
+    """A keyboard or a pipe. Reading raises `Quit` when there is nothing more to wait for.
 
-    def drop_early(self) -> bool:
+    `openers` are the keys that open a line of text. What follows one of them belongs to that line.
+    """
+
+    def drop_early(self, openers: Collection[str] = ()) -> bool:
         """Forget keys that would answer what nobody has seen yet, and say if there were any."""
 
-    def read_key(self, offered: Collection[str]) -> str:
+    def read_key(self, offered: Collection[str], openers: Collection[str] = ()) -> str:
         """The next key, which may be none of those offered."""
 
     def read_line(self, text: str, show: Callable[[TypedLine], None]) -> TypedLine | None:

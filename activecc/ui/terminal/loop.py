@@ -36,13 +36,14 @@ class _Terminal:
         while True:
             prompt = controller.prompt()
             screen = question_screen(controller, prompt, notice, window.console.size)
-            if window.drop_early():
+            openers = ["f"] if isinstance(prompt, ChoicePrompt) else []
+            if window.drop_early(openers):
                 notice += " Keys pressed before this question appeared were ignored."
                 screen = question_screen(controller, prompt, notice.strip(), window.console.size)
             answers = [*_ANSWERS] if prompt else []
             if isinstance(prompt, ChoicePrompt):
                 answers = [*(str(n + 1) for n in range(len(prompt.options))), "n", "?", "f"]
-            key = window.choose(screen, [*answers, *others])
+            key = window.choose(screen, [*answers, *others], openers)
             try:
                 notice = self._reply(prompt, key) if prompt and key in answers else self._do(key)
             except (FileError, InputError) as error:

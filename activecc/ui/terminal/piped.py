@@ -21,10 +21,10 @@ _WORDS |= {"don't know": "?", "dont know": "?"}
 class Pipe:
     _stop: Stop
 
-    def drop_early(self) -> bool:
+    def drop_early(self, openers: Collection[str] = ()) -> bool:
         return False
 
-    def read_key(self, offered: Collection[str]) -> str:
+    def read_key(self, offered: Collection[str], openers: Collection[str] = ()) -> str:
         word, is_choice = self._line().lower(), "1" in offered
         key = "n" if is_choice and word == "none" else _WORDS.get(word, word)
         if key and key not in (*offered, QUIT):

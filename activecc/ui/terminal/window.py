@@ -26,13 +26,15 @@ class Window:
     def is_piped(self) -> bool:
         return isinstance(self._source, Pipe)
 
-    def drop_early(self) -> bool:
-        return self._source.drop_early()
+    def drop_early(self, openers: Collection[str] = ()) -> bool:
+        return self._source.drop_early(openers)
 
-    def choose(self, screen: Screen, offered: Collection[str]) -> str:
-        """Wait for one of these keys."""
+    def choose(
+        self, screen: Screen, offered: Collection[str], openers: Collection[str] = ()
+    ) -> str:
+        """Wait for one of these keys. After one of the `openers`, a line of text is to be typed."""
         self._show(screen)
-        while (key := self._source.read_key(offered)) not in offered:
+        while (key := self._source.read_key(offered, openers)) not in offered:
             if key == QUIT:
                 raise Quit
             screen.page += key == "m"

@@ -43,7 +43,7 @@ def find(controller: AnnotatorController, listing: Listing, hits: Hits | None) -
         rows = controller.session.propose_split(listing.cluster)
     elif listing.cluster is not None:
         rows = rows[controller.session.labels() == listing.cluster]
-    for some in (hits and hits.rows, listing.rows):
+    for some in (hits.rows if hits else None, listing.rows):
         rows = rows if some is None else rows[np.isin(rows, some)]
     return rows
 
