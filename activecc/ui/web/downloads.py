@@ -52,9 +52,9 @@ def downloads(controller: AnnotatorController) -> dict[str, Download]:
     )
     offer(
         "Answers",
-        "The constraints that stand, as a constraint file",
+        "The answers that stand, without those set aside, as a constraint file",
         "constraints.csv",
-        lambda path: write_constraints(session.constraints, path, ids=controller.dataset.ids),
+        lambda path: write_constraints(session.pruned.kept, path, ids=controller.dataset.ids),
     )
     offer(
         "History",
