@@ -13,12 +13,13 @@ from activecc._text import count, printable
 from activecc.constraints import Constraint
 from activecc.errors import InputError
 from activecc.features.dataset import Dataset
-from activecc.selection.question import Choice
 from activecc.session import Session
-from activecc.session.events import Answer, Choose, Confirm, Event, Move, Retract, Revise
+from activecc.session.events import Answer, Choose, Confirm, Event, Retract, Revise, Step
+from activecc.ui.controller.confirmations import ConfirmationWatch
 from activecc.ui.controller.doubts import MUST_YIELD, Doubt
 from activecc.ui.controller.prompts import WORDS, ChoicePrompt, Prompt
 from activecc.ui.controller.turns import Turns
+from activecc.ui.controller.undoing import own_step, taken_back
 from activecc.ui.controller.views import SessionViews
 from activecc.ui.llm.referrals import Referral
 
@@ -31,6 +32,7 @@ class AnnotatorController:
     Attributes
     ----------
     version : rises with each of their actions, so that one from an outdated view can be refused
+    news : gives, once, what they have yet to be told of others' actions
     """
 
     def __init__(
@@ -42,7 +44,7 @@ class AnnotatorController:
         mode: str = "pairs",
         turns: Turns | None = None,
     ) -> None:
-        self.dataset, self.session, self.annotator = dataset, session, annotator
+        self.dataset, self.session, self.annotator = dataset, session, session.known_as(annotator)
         self._turns = turns or Turns(SessionViews(dataset, session))
         self.views = views = self._turns.views
         self.compare, self.overview, self.title = views.compare, views.overview, views.title
@@ -52,6 +54,7 @@ class AnnotatorController:
         self.version = 0
         self._just_skipped: list[Pair] = []
         self._absorbed = session.absorbed_names
+        self.news = ConfirmationWatch(session, annotator, self._both).news
         self.switch(mode)
 
     def colleague(self, annotator: str) -> AnnotatorController:
@@ -89,7 +92,7 @@ class AnnotatorController:
         pair = (prompt.i, prompt.j)
         if prompt.said is None:
             self.session.tell(pair, same, self.annotator)
-            return self._done()
+            return self._replied(prompt, self._done())
         if same is None:
             skipped = self._just_skipped
             self._done(reviewed=pair)
@@ -99,27 +102,27 @@ class AnnotatorController:
 
     def choose(self, prompt: ChoicePrompt, example: int | None) -> str:
         """The row belongs with this example, or else with none of those on offer."""
-        self.session.choose(_as_choice(prompt), example, self.annotator)
-        return self._done()
+        self.session.choose(prompt.choice, example, self.annotator)
+        return self._replied(prompt, self._done())
 
     def choose_group(self, prompt: ChoicePrompt, cluster: int) -> str:
         """The row belongs to the group that has this id now, on offer or not."""
         offered = (e for e in prompt.examples if self.session.labels([e])[0] == cluster)
         if (example := next(offered, None)) is None:
             example = self.views.example_of(cluster, prompt.row)
-        if example is None:
-            return self.place([prompt.row], cluster)  # the row is all that the group has
+        if example is None:  # the row is all that the group has
+            return self._replied(prompt, self.place([prompt.row], cluster))
         return self.choose(prompt, example)
 
     def found(self, prompt: ChoicePrompt, name: str) -> str:
         """The row belongs to the group of this name, which may be new."""
         if (known := self.session.cluster_named(name)) is None:
-            return self.place([prompt.row], name)
+            return self._replied(prompt, self.place([prompt.row], name))
         return self.choose_group(prompt, known)
 
     def skip(self, prompt: ChoicePrompt) -> str:
-        self.session.skip(_as_choice(prompt), self.annotator)
-        return self._done()
+        self.session.skip(prompt.choice, self.annotator)
+        return self._replied(prompt, self._done())
 
     def undo(self) -> str:
         """Take back this person's last step, and ask its question again."""
@@ -128,20 +131,23 @@ class AnnotatorController:
             self._turns.release(self.annotator)
             self.version += 1
             return "Back to the pair that you skipped."
-        step = self.session.undo(self.annotator)
-        if step is None:
+        if not (own := self.session.undoable(self.annotator)):
             return "There is nothing to undo."
-        self._done()
-        if isinstance(step, Answer):
-            return f"Took back “{WORDS[step.same]}”."
-        if isinstance(step, Choose):
-            return f"Took back the choice for {self.name(step.row)}."
-        if isinstance(step, Move):
-            move = "merge" if step.merge else f"move of {count(len(step.rows), 'row')}"
-            return f"Took back the {move}."
-        self._turns.reviewed.discard((step.i, step.j))
-        action = {Revise: "change", Retract: "withdrawal", Confirm: "confirmation"}[type(step)]
-        return f"Took back the {action} for {self._both((step.i, step.j))}."
+        told = self._take_back(own[-1])
+        self._turns.ask_again(self.annotator, own[-1])
+        return told
+
+    def undo_step(self, number: int) -> str:
+        """Take back the step at this place in the log, whatever has come after it, or nothing."""
+        if (step := own_step(self.session, self.annotator, number)) is None:
+            return "That step has been taken back already."
+        return self._take_back(step)
+
+    def _take_back(self, step: Step) -> str:
+        self.session.undo(self.annotator, step=step)
+        if isinstance(step, Revise | Retract | Confirm):
+            self._turns.reviewed.discard((step.i, step.j))
+        return self._done(taken_back(step, self.name))
 
     def changeable(self, pair: Pair, same: bool | None = None) -> list[Answer]:
         """The answers on a pair that this person may change, or those of them that say `same`."""
@@ -158,14 +164,30 @@ class AnnotatorController:
 
     def retract(self, pair: Pair, same: bool | None = None) -> str:
         """Withdraw this person's answers on a pair, or only those that say `same`."""
-        if not self.changeable(pair, same):
+        if not (own := self.changeable(pair, same)):
             raise InputError(f"You have no answer to withdraw for {self._both(pair)}.")
         self.session.retract(pair, same, self.annotator)
-        return self._done(f"Withdrew the answer for {self._both(pair)}.", pair)
+        what = count(len(own), "answer") if own[1:] else "the answer"
+        return self._done(f"Withdrew {what} for {self._both(pair)}.", pair)
+
+    def revise_choice(self, choice: Choose, cluster: int | None) -> str:
+        """The row belongs to this group instead, or else to none of those that were shown."""
+        row, example = choice.row, None
+        if cluster is not None and (example := self.views.example_of(cluster, row)) is None:
+            raise InputError(f"There is no other record in {self.views.mention(cluster)}.")
+        was = None if choice.chosen is None else self.session.labels([choice.chosen])[0]
+        if was != cluster or choice.skipped:
+            self.session.revise_choice(row, example, self.annotator)
+        where = "none of the groups shown" if cluster is None else self.views.mention(cluster)
+        return self._done(f"Now {where} for {self.name(row)}.")
+
+    def retract_choice(self, choice: Choose) -> str:
+        self.session.retract_choice(choice.row, self.annotator)
+        return self._done(f"Withdrew the choice for {self.name(choice.row)}.")
 
     def confirm(self, pair: Pair, same: bool) -> str:
-        doubts = self.views.doubts()
-        if not doubts.is_confirmed(pair, same):
+        confirmers = self.views.doubts().confirmations.by(pair, same)
+        if self.session.known_as(self.annotator) not in confirmers:
             self.session.confirm(Constraint(*pair, same), self.annotator)
         is_stuck = self.views.doubts().count_confirmed()
         confirmed = f"Confirmed “{WORDS[same]}” for {self._both(pair)}."
@@ -201,6 +223,10 @@ class AnnotatorController:
     def _both(self, pair: Pair) -> str:
         return f"{self.name(pair[0])} and {self.name(pair[1])}"
 
+    def _replied(self, prompt: Prompt | ChoicePrompt, told: str) -> str:
+        self._turns.note_reply(prompt)
+        return told
+
     def _done(self, told: str = "", reviewed: Pair | None = None) -> str:
         self.version += 1
         self._just_skipped = []
@@ -214,8 +240,4 @@ class AnnotatorController:
             for lost, won in self._absorbed.items()
             if lost not in absorbed and f"“{printable(lost)}”" not in told
         ]
-        return " ".join(filter(None, (told, *joined)))
-
-
-def _as_choice(prompt: ChoicePrompt) -> Choice:
-    return Choice(prompt.row, prompt.examples)
+        return " ".join(filter(None, (told, *joined, self.news())))

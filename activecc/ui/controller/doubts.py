@@ -14,12 +14,12 @@ from activecc.constraints import Constraint
 from activecc.pruning import Reason
 from activecc.session import Session
 from activecc.session.events import Answer
+from activecc.ui.controller.confirmations import Confirmations, names_of
 from activecc.ui.controller.prompts import WORDS
 
 MUST_YIELD = (
     "Confirmed answers contradict each other, so one of them must yield. Change or withdraw one."
 )
-_BY_CONFIRMATION = "Settled: the opposite answer has been confirmed."
 _BY_MOVE = "Settled: a move or a merge overrules it."
 
 Statement = tuple[Pair, bool]
@@ -42,11 +42,13 @@ class Doubt:
 class Doubts:
     """All of `session.pruned.dropped`. The length counts answers, as every other face does.
 
-    A doubt is open until its opposite is confirmed, or a move overrules it.
+    A doubt is open until its opposite is confirmed, or a move overrules it. Where two people have
+    confirmed opposite sides it stays open, so that both can see that they disagree.
     """
 
     def __init__(self, session: Session) -> None:
         self._pruned, answers = session.pruned, session.answers
+        self.confirmations = Confirmations(session.events)
         self._said: dict[Pair, list[Answer]] = defaultdict(list)
         for answer in answers:
             self._said[answer.i, answer.j].append(answer)
@@ -85,6 +87,11 @@ class Doubts:
     def is_confirmed(self, pair: Pair, same: bool | None) -> bool:
         return any(answer.confirmed and answer.same is same for answer in self.said(pair))
 
+    def awaits_confirmation(self, pair: Pair, same: bool, annotator: str | None) -> bool:
+        """Someone whose confirmation was overruled may come round, and confirm this side too."""
+        overruled = self.confirmations.overruled((min(pair), max(pair)), not same)
+        return not self.is_confirmed(pair, same) or annotator in overruled
+
     def is_set_aside(self, pair: Pair, same: bool) -> bool:
         return ((min(pair), max(pair)), same) in self._positions
 
@@ -97,7 +104,10 @@ class Doubts:
         # Moves come first, since the pairs that they stand for count as confirmed too.
         if self._moves.relation(*pair) is (not same):
             return _BY_MOVE
-        return _BY_CONFIRMATION if self.is_confirmed(pair, not same) else None
+        if not self.is_confirmed(pair, not same) or self.confirmations.overruled(pair, same):
+            return None
+        who = names_of(self.confirmations.by(pair, not same))
+        return f"Settled: the opposite answer has been confirmed{who and f' by {who}'}."
 
     def _doubt(self, statement: Statement) -> Doubt:
         (pair, same), positions = statement, self._positions[statement]
@@ -114,6 +124,10 @@ class Doubts:
             links = [Constraint(*ends, link.must_link) for ends, link in steps]
         if self.is_confirmed(pair, same):
             return MUST_YIELD, links
+        if overruled := self.confirmations.overruled(pair, same):
+            first, later = names_of(overruled), names_of(self.confirmations.by(pair, not same))
+            why = f"{first or 'Someone'} confirmed this, and then {later or 'someone'} confirmed"
+            return f"{why} the opposite, which holds for now.", [Constraint(*pair, not same)]
         if any(answer.same is (not same) for answer in self.said(pair)):
             return self._votes(pair), [Constraint(*pair, not same)]
         if reason.kind == "conflict":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from activecc._arrays import Pair
@@ -13,14 +13,24 @@ from activecc.io.tables import write_table
 from activecc.session import Session
 from activecc.session.answers import StandingAnswers
 from activecc.session.event_log import steps_of
-from activecc.session.events import Answer, Choose, Confirm, Event, Move, Retract, Revise, reaches
+from activecc.session.events import (
+    Answer,
+    Choose,
+    Confirm,
+    Event,
+    Move,
+    Retract,
+    Revise,
+    Undo,
+    reaches,
+)
 from activecc.ui.controller.prompts import WORDS
 
 Said = Answer | Revise | Choose | Move
 _GONE = ("undone", "changed", "withdrawn")
 _HEADER = (
     *("step", "annotator", "kind", "answer", "status"),
-    *("record_a", "record_b", "row_a", "row_b", "other_rows"),
+    *("record_a", "record_b", "row_a", "row_b", "other_rows", "confirmed_by"),
 )
 
 
@@ -29,13 +39,14 @@ class HistoryItem:
     """`number` counts the entries from 1. A change has the `place` of the answer that it changed.
 
     `status` is kept, confirmed, set aside, partly set aside, don't know, or why it is gone:
-    undone, changed or withdrawn.
+    undone, changed or withdrawn. `confirmed_by` stays, whatever becomes of the answer.
     """
 
     number: int
     place: int
     event: Said
     status: str = "undone"
+    confirmed_by: list[str | None] = field(default_factory=list)
 
     @property
     def stands(self) -> bool:
@@ -52,27 +63,64 @@ class HistoryItem:
 
 def read_history(session: Session) -> list[HistoryItem]:
     """In the order of the log."""
-    events = [event for event in session.events if isinstance(event, Said)]
+    events = [e for e in session.events if isinstance(e, Said) and not _is_withdrawal(e)]
     entries = {id(event): HistoryItem(n, n, event) for n, event in enumerate(events, 1)}
-    fates = _Fates(session)
-    on_pair: dict[Pair, list[Answer | Revise]] = defaultdict(list)
-    for step in steps_of(session.events):
-        if isinstance(step, Revise | Retract):
-            earlier = on_pair[step.i, step.j]
-            ended = [entries[id(said)] for said in earlier if reaches(step, said)]
-            earlier[:] = [said for said in earlier if not reaches(step, said)]
-            for entry in ended:
-                entry.status = "changed" if isinstance(step, Revise) else "withdrawn"
-            if ended and isinstance(step, Revise):
-                entries[id(step)].place = ended[0].place
-        if isinstance(step, Answer | Revise):
-            entries[id(step)].status = fates.of([step])
-            on_pair[step.i, step.j].append(step)
-        elif isinstance(step, Choose):
-            entries[id(step)].status = fates.of(StandingAnswers([step]).answers)
-        elif isinstance(step, Move):
-            entries[id(step)].status = "kept"
+    fates, standing = _Fates(session), {id(step) for step in steps_of(session.events)}
+    # The entries that stood at each point of the log, by their pair, or a choice's by its row.
+    about: dict[Pair | int, list[HistoryItem]] = defaultdict(list)
+    for event in session.events:
+        entry = entries.get(id(event))
+        if isinstance(event, Undo) and isinstance(event.step, Answer | Revise | Choose):
+            earlier = about[_subject(event.step)]
+            earlier[:] = [one for one in earlier if one.event is not event.step]
+        elif isinstance(event, Confirm) and id(event) in standing:
+            _credit(event, [*about[event.i, event.j], *about[event.i], *about[event.j]])
+        elif isinstance(event, Revise | Retract | Choose) and id(event) in standing:
+            _end(event, entry, about[_subject(event)])
+        if entry is not None and not isinstance(entry.event, Move):
+            about[_subject(entry.event)].append(entry)
+        if entry is not None and id(event) in standing:
+            entry.status = "kept" if isinstance(event, Move) else fates.of(_pairs(entry.event))
     return list(entries.values())
+
+
+def _is_withdrawal(event: Event) -> bool:
+    return isinstance(event, Choose) and event.corrects and not event.examples
+
+
+def _subject(step: Answer | Revise | Retract | Choose) -> Pair | int:
+    return step.row if isinstance(step, Choose) else (step.i, step.j)
+
+
+def _pairs(said: Said) -> Sequence[Answer | Revise]:
+    if isinstance(said, Choose):
+        return StandingAnswers([said]).answers
+    return [said] if isinstance(said, Answer | Revise) else []
+
+
+def _credit(confirm: Confirm, entries: Iterable[HistoryItem]) -> None:
+    statement = confirm.i, confirm.j, confirm.same
+    for entry in entries:
+        if any((a.i, a.j, a.same) == statement for a in _pairs(entry.event)):
+            entry.confirmed_by.append(confirm.annotator)
+
+
+def _end(
+    change: Revise | Retract | Choose, own: HistoryItem | None, earlier: list[HistoryItem]
+) -> None:
+    """Take what a change ends out of `earlier`. A withdrawal has no entry of its `own`."""
+
+    def is_ended(said: Said) -> bool:
+        if isinstance(change, Choose):
+            return change.corrects and said.annotator == change.annotator
+        return isinstance(said, Answer | Revise) and reaches(change, said)
+
+    ended = [entry for entry in earlier if entry.status != "undone" and is_ended(entry.event)]
+    earlier[:] = [entry for entry in earlier if not is_ended(entry.event)]
+    for entry in ended:
+        entry.status = "withdrawn" if own is None else "changed"
+    if ended and own is not None:
+        own.place = ended[0].place
 
 
 class _Fates:
@@ -98,8 +146,9 @@ def write_history(path: Path, entries: Iterable[HistoryItem], records: Records) 
     def line(entry: HistoryItem) -> tuple[object, ...]:
         answer, ends, others = _spelled_out(entry.event)
         names = (None if row is None else records.name(row) for row in ends)
+        confirmers = ", ".join(filter(None, dict.fromkeys(entry.confirmed_by)))
         head = entry.number, entry.event.annotator, entry.kind, answer, entry.status
-        return *head, *names, *ends, " ".join(map(str, others))
+        return *head, *names, *ends, " ".join(map(str, others)), confirmers
 
     write_table(path, _HEADER, map(line, entries))
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from activecc.selection.question import Choice
+
 WORDS = {True: "same", False: "different", None: "don't know"}
 
 
@@ -52,3 +54,7 @@ class ChoicePrompt:
     @property
     def examples(self) -> tuple[int, ...]:
         return tuple(option.example for option in self.options)
+
+    @property
+    def choice(self) -> Choice:
+        return Choice(self.row, self.examples)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from activecc._arrays import Pair
 from activecc.selection.question import Choice
-from activecc.session.events import Event
+from activecc.session.events import Answer, Choose, Event, Step
 from activecc.ui.controller.history import reviewed_pairs
 from activecc.ui.controller.prompts import ChoicePrompt, Prompt
 from activecc.ui.controller.views import SessionViews
@@ -25,6 +25,7 @@ class Turns:
         self._suspects: list[Prompt] = []
         self._held: dict[str | None, Prompt | Choice | None] = {}
         self._shown: dict[str | None, ChoicePrompt] = {}
+        self._answered: dict[int, Prompt | Choice] = {}  # by the id of the event that replied
         self._asked_at = views.stamp
 
     def review_first(self, most: int, earlier: Sequence[Event]) -> None:
@@ -37,6 +38,30 @@ class Turns:
     def release(self, annotator: str | None) -> None:
         self._held[annotator] = None
         self._shown.pop(annotator, None)
+
+    def note_reply(self, prompt: Prompt | ChoicePrompt) -> None:
+        """The latest event answers this question, of which the log keeps only a part."""
+        question = prompt if isinstance(prompt, Prompt) else prompt.choice
+        self._answered[id(self.views.session.events[-1])] = question
+
+    def ask_again(self, annotator: str | None, undone: Step) -> None:
+        """Put the question that a step replied to first, whichever kind is being asked now."""
+        self.release(annotator)
+        noted = self._answered.pop(id(undone), None)
+        self._held[annotator] = noted or self._question_of(undone)
+        self._asked_at = self.views.stamp
+
+    def _question_of(self, step: Step) -> Prompt | Choice | None:
+        """For a step of an earlier run."""
+        session = self.views.session
+        if isinstance(step, Answer):
+            is_settled = session.pruned.kept.relation(step.i, step.j) is not None
+            pair = Prompt(step.i, step.j, is_check=is_settled)
+            return next((urgent for urgent in self._urgent() if urgent.rows == pair.rows), pair)
+        if not isinstance(step, Choose) or step.corrects:
+            return None
+        whole = session.ask_choice(_OPTIONS, step.annotator)
+        return whole if whole and whole.row == step.row else Choice(step.row, step.examples)
 
     def prompt(self, annotator: str | None, is_choice: bool) -> Prompt | ChoicePrompt | None:
         # For one person the question follows from the log, which Python code may add to as well.

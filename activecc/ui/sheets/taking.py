@@ -53,11 +53,9 @@ class Intake:
         `annotator` is for the lines that name nobody.
         """
         counts: Counter[str] = Counter()
-        spelt = {fold(a.annotator): a.annotator for a in self._session.answers if a.annotator}
         noted: dict[str, list[list[str | None]]] = {}
         for typed in sorted(replies, key=lambda reply: not reply.word.startswith(NEW)):
-            who = typed.annotator or annotator
-            who = spelt.get(fold(who), who)
+            who = self._session.known_as(typed.annotator or annotator)
             earlier = self._reader_of(path, typed)
             reply = replace(typed, annotator=who or next(iter(earlier), None))
             state = self._state(reply)

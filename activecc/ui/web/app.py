@@ -15,6 +15,7 @@ from activecc.ui.controller import cards
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.cards import Json
 from activecc.ui.controller.replies import Outdated
+from activecc.ui.controller.undoing import step_since
 from activecc.ui.web import listing, payloads, steps
 from activecc.ui.web.downloads import downloads
 from activecc.ui.web.guard import Guard
@@ -69,11 +70,13 @@ def state(server: Server, client: Caller) -> Json:
 @routes.post("/api/step")
 def step(server: Server, client: Caller, step: steps.Step) -> JSONResponse:
     with server.lock:
+        controller, start = client.controller, client.controller.views.stamp
         try:
-            notice = steps.take(client.controller, step)
+            notice = steps.take(controller, step)
         except Outdated as refusal:
             return JSONResponse(_state_after(server, client, str(refusal)) | {"refused": True}, 409)
-        return JSONResponse(_state_after(server, client, notice))
+        recorded = step_since(controller.session, controller.annotator, start)
+        return JSONResponse(_state_after(server, client, notice) | {"step": recorded})
 
 
 def _state_after(server: ServerState, client: Client, notice: str) -> Json:

@@ -12,6 +12,7 @@ from activecc.session.events import Choose, Move
 from activecc.ui.controller import cards
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.cards import Json, record
+from activecc.ui.controller.confirmations import names_of
 from activecc.ui.controller.doubts import Doubt
 from activecc.ui.controller.history import HistoryItem
 from activecc.ui.web.downloads import downloads
@@ -73,6 +74,7 @@ def overview(controller: AnnotatorController, extent: Extent) -> Json:
     return {
         "version": controller.version,
         "stamp": views.stamp,
+        "notice": controller.news(),
         "answers": session.n_questions,
         "advice": {"stop": bool(advice.stop), "message": advice.message},
         "groups": groups,
@@ -98,15 +100,23 @@ def _history_item(controller: AnnotatorController, entry: HistoryItem) -> Json:
         "status": entry.status,
         "annotator": said.annotator and printable(said.annotator),
         "imported": entry.kind == "imported",
+        "confirmed_by": names_of(entry.confirmed_by),
     }
     if isinstance(said, Move):
         into = controller.session.labels([said.rows[0] if said.target is None else said.target])
         moved = {"rows": said.rows[:_MOST_LISTED], "count": len(said.rows)}
+        if entry.kind == "move" and len(said.rows) == 1:
+            moved["a"] = record(controller, said.rows[0])
         return common | moved | {"group": cards.group(controller, int(into[0]))}
     if isinstance(said, Choose):
         chosen = None if said.chosen is None else record(controller, said.chosen)
         same = None if said.skipped else chosen is not None
-        return common | {"a": record(controller, said.row), "b": chosen, "same": same}
+        choice = {"a": record(controller, said.row), "b": chosen, "same": same}
+        return (
+            common
+            | choice
+            | {"number": entry.number, "own": said.annotator == controller.annotator}
+        )
     ends = {"a": record(controller, said.i), "b": record(controller, said.j)}
     author = said.same, said.annotator, entry.kind == "imported"
     own = [(a.same, a.annotator, a.imported) for a in controller.changeable((said.i, said.j))]
@@ -114,13 +124,17 @@ def _history_item(controller: AnnotatorController, entry: HistoryItem) -> Json:
 
 
 def _link(controller: AnnotatorController, link: Constraint) -> Json:
-    said = [a for a in controller.views.doubts().said((link.i, link.j)) if a.same is link.must_link]
+    doubts, statement = controller.views.doubts(), ((link.i, link.j), link.must_link)
+    said = [a for a in doubts.said((link.i, link.j)) if a.same is link.must_link]
     return {
         "a": record(controller, link.i),
         "b": record(controller, link.j),
         "same": link.must_link,
-        "own": bool(controller.changeable((link.i, link.j), link.must_link)),
-        "confirmed": any(answer.confirmed for answer in said),
+        "own": bool(controller.changeable(*statement)),
+        "status": "set aside" if doubts.is_set_aside(*statement) else "kept",
+        "confirmed": doubts.is_confirmed(*statement),
+        "confirmed_by": names_of(doubts.confirmations.by(*statement)),
+        "may_confirm": doubts.awaits_confirmation(*statement, controller.annotator),
         "annotator": printable(", ".join(dict.fromkeys(a.annotator for a in said if a.annotator))),
     }
 
@@ -128,6 +142,7 @@ def _link(controller: AnnotatorController, link: Constraint) -> Json:
 def _doubt(controller: AnnotatorController, doubt: Doubt) -> Json:
     links = [_link(controller, link) for link in doubt.links[:_MOST_LINKS]]
     return _link(controller, doubt.constraint) | {
+        "status": None,  # its tab says so
         "count": doubt.n_answers,
         "settled": doubt.is_settled,
         "why": doubt.why,

@@ -6,9 +6,12 @@ from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr
 
 from activecc._text import printable
 from activecc.errors import InputError
+from activecc.session.events import Choose
 from activecc.ui.controller import replies
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.replies import Outdated
+
+_CHANGED_SINCE = "That answer has been changed or withdrawn since."
 
 GroupName = Annotated[StrictStr, Field(max_length=200)]
 
@@ -35,9 +38,20 @@ class ChangeStep(BaseModel):
     was: Statement
 
 
+class ChoiceChangeStep(BaseModel):
+    """It holds as long as the history's `entry` of that number stands."""
+
+    action: Literal["revise-choice", "retract-choice"]
+    entry: StrictInt
+    cluster: StrictInt | None = None
+
+
 class UndoStep(BaseModel):
+    """With the number of a `step` it holds in any view, and takes back no other."""
+
     action: Literal["undo"]
     version: int
+    step: StrictInt | None = None
 
 
 class ChoiceStep(BaseModel):
@@ -68,7 +82,14 @@ class MergeStep(BaseModel):
 
 
 Step = Annotated[
-    AnswerStep | ChangeStep | UndoStep | ChoiceStep | ModeStep | MoveStep | MergeStep,
+    AnswerStep
+    | ChangeStep
+    | ChoiceChangeStep
+    | UndoStep
+    | ChoiceStep
+    | ModeStep
+    | MoveStep
+    | MergeStep,
     Field(discriminator="action"),
 ]
 
@@ -90,6 +111,10 @@ def take(controller: AnnotatorController, step: Step) -> str:
         return controller.separate(rows) if target is None else controller.place(rows, target)
     if isinstance(step, ChangeStep):
         return _change(controller, step)
+    if isinstance(step, ChoiceChangeStep):
+        return _change_choice(controller, step)
+    if isinstance(step, UndoStep) and step.step is not None:
+        return controller.undo_step(step.step)
     if not isinstance(step, ModeStep) and step.version != controller.version:
         raise Outdated
     return replies.take(controller, step.model_dump())
@@ -100,12 +125,23 @@ def _change(controller: AnnotatorController, step: ChangeStep) -> str:
     said = controller.views.doubts().said(pair)
     # A change to another answer says all that it means, whichever answer it finds there.
     if not any(step.action == "revise" or answer.same is step.was.same for answer in said):
-        raise Outdated("That answer has been changed or withdrawn since.")
+        raise Outdated(_CHANGED_SINCE)
     if step.action == "revise":
         return controller.revise(pair, step.same)
     if step.action == "retract":
         return controller.retract(pair, step.was.same)
     return controller.confirm(pair, bool(step.same))
+
+
+def _change_choice(controller: AnnotatorController, step: ChoiceChangeStep) -> str:
+    entry = next((one for one in controller.views.history() if one.number == step.entry), None)
+    if entry is None or not entry.stands or not isinstance(choice := entry.event, Choose):
+        raise Outdated(_CHANGED_SINCE)
+    if choice.annotator != controller.annotator:
+        raise InputError("Only the person who made a choice can change or withdraw it.")
+    if step.action == "retract-choice":
+        return controller.retract_choice(choice)
+    return controller.revise_choice(choice, step.cluster)
 
 
 def rename(controller: AnnotatorController, naming: Naming) -> str:

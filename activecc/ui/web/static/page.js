@@ -16,7 +16,7 @@ const PULSE_MS = 2500;
 // or until the person scrolls to the groups.
 const PAUSE_MS = { atQuestion: 20_000, atGroups: 200 };
 const MORE = { history: 50, cards: 48, doubts: 30 };
-const IN_A_LIST = ["revise", "retract", "confirm"];
+const IN_A_LIST = ["revise", "retract", "confirm", "revise-choice", "retract-choice"];
 const MOVES = ["move", "merge"];
 
 const wanted = { ...MORE };
@@ -51,7 +51,7 @@ const step = reporting(async (message) => {
     return state;
   });
   const isMove = MOVES.includes(message.action), isInList = IN_A_LIST.includes(message.action);
-  const undo = (isMove || isInList) && !next.refused && (() => step({ action: "undo" }));
+  const undo = (isMove || isInList) && Number.isInteger(next.step) && (() => step({ action: "undo", step: next.step }));
   say(next.notice, { isError: next.refused, undo });
   const redrawn = refresh({ isHeld: isInList });
   if (isMove) await redrawn;
@@ -74,6 +74,7 @@ function refresh({ isHeld = true, exact = false, isQuiet = false } = {}) {
 
 function drawOverview(next, isHeld) {
   overview = next;
+  if (overview.notice) say(overview.notice);
   showProgress(Math.max(overview.answers, overview.version < state.version ? state.answers : 0));
   $("advice").textContent = overview.advice.message;
   $("advice").classList.toggle("stop", overview.advice.stop);

@@ -1,7 +1,7 @@
 // The tabs of answers: the history, and those that are set aside.
 import { picture } from "./api.js";
 import { button, counted, groupLabel, make, quiet, recordLine } from "./records.js";
-import { $, inspectPair, inspectRow } from "./shell.js";
+import { $, inspectPair, inspectRow, pickGroup } from "./shell.js";
 
 const WORDS = new Map([[true, "Same"], [false, "Different"], [null, "Don't know"]]);
 const SIGNS = new Map([[true, "="], [false, "≠"], [null, "?"]]);
@@ -48,7 +48,7 @@ function steadyList(panel, goneText) {
 const showHistory = steadyList($("history"), "Withdrawn");
 const showDoubts = steadyList($("doubts"), "Settled");
 
-// `page` gives the actions step, move, open and showMore.
+// `page` gives the groups, and the actions step, move, open and showMore.
 export function drawPanels(overview, page, isHeld) {
   const entries = overview.history.map((entry) => ({ key: entry.key, data: entry, draw: () => historyLine(entry, page) }));
   showHistory(entries, isHeld,
@@ -71,7 +71,9 @@ function changing(page, action, link, same = null) {
 }
 
 function line(ends, onclick, link, ...controls) {
-  const tag = ["set aside", "partly set aside", "confirmed"].includes(link.status) ? link.status : link.imported && "imported";
+  const isAside = ["set aside", "partly set aside"].includes(link.status);
+  const confirmed = link.confirmed_by ? `confirmed by ${link.confirmed_by}` : (link.confirmed || link.status === "confirmed") && "confirmed";
+  const tag = [isAside && link.status, confirmed].filter(Boolean).join(", though ") || (link.imported && "imported");
   return make("div", { className: "link" },
     button(ends, onclick, { className: "ends", title: "Show in full" }),
     make("div", { className: "controls" }, tag && make("span", { className: "tag" }, tag), link.annotator && quiet(link.annotator), controls));
@@ -92,27 +94,39 @@ function changers(link, page, place) {
   return [choices, button("Withdraw", changing(page, "retract", link), { id: `${place}-retract`, disabled: !link.own })];
 }
 
+// Nor can another person's choice be changed, but its record can be moved.
+function choiceChangers(entry, page) {
+  const id = `history-${entry.key}`, change = (action, cluster = null) => page.step({ action, entry: entry.number, cluster });
+  const pick = () => pickGroup(`Which group does ${entry.a.name} belong to?`, page.groups(),
+    (group) => change("revise-choice", group.id), { mayFound: false });
+  return [
+    button("Move to…", () => page.move([entry.a.row])),
+    entry.own && entry.b && button("Different", () => change("revise-choice"), { id: `${id}-false`, title: "It belongs to none of the groups shown" }),
+    entry.own && button("Change…", pick, { id: `${id}-change`, title: "Pick another group" }),
+    button("Withdraw", () => change("retract-choice"), { id: `${id}-retract`, disabled: !entry.own }),
+  ];
+}
+
 function historyLine(entry, page) {
   if (entry.rows) {
     const what = entry.kind === "merge" ? "Two groups merged" : `${counted(entry.count, "row")} moved`;
     const shown = entry.kind === "merge" ? { cluster: entry.group.id } : { rows: entry.rows, title: what };
-    return line([make("span", {}, what), make("b", {}, "→"), groupLabel(entry.group)], () => page.open(shown), entry);
+    return line([entry.a ? recordLine(entry.a, picture) : make("span", {}, what), make("b", {}, "→"), groupLabel(entry.group)], () => page.open(shown), entry);
   }
   if (entry.kind !== "choice") return pairLine(entry, changers(entry, page, `history-${entry.key}`));
-  const move = button("Move to…", () => page.move([entry.a.row]));
-  if (entry.b) return pairLine(entry, move);
+  const controls = choiceChangers(entry, page);
+  if (entry.b) return pairLine(entry, controls);
   const ends = [recordLine(entry.a, picture), make("b", {}, SIGNS.get(entry.same)), quiet(entry.same === null ? "don't know" : "none of the groups shown")];
-  return line(ends, () => inspectRow(entry.a.row, page.move), entry, move);
+  return line(ends, () => inspectRow(entry.a.row, page.move), entry, controls);
 }
 
 function doubtCard(doubt, page) {
   const place = `doubt-${keyOf(doubt)}`, hidden = doubt.link_count - doubt.links.length;
-  const confirmer = (link, id) => link.confirmed
-    ? make("span", { className: "tag" }, "confirmed")
-    : button("Confirm", changing(page, "confirm", link, link.same), { id: `${id}-confirm` });
+  const confirmer = (link, id) => link.may_confirm &&
+    button("Confirm", changing(page, "confirm", link, link.same), { id: `${id}-confirm` });
   const links = doubt.links.map((link) => {
     const id = `${place}-${keyOf(link)}`, isOpposite = link.a.row === doubt.a.row && link.b.row === doubt.b.row;
-    return pairLine(link, (isOpposite || link.confirmed) && confirmer(link, id), changers(link, page, id));
+    return pairLine(link, isOpposite && confirmer(link, id), changers(link, page, id));
   });
   return make("article", { className: "doubt card" },
     pairLine(doubt, doubt.count > 1 && make("span", { className: "tag" }, counted(doubt.count, "answer")),

@@ -1,0 +1,36 @@
+"""Pointing at one step of the log, and saying what an undo has taken back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from activecc._text import count
+from activecc.session import Session
+from activecc.session.events import Answer, Choose, Confirm, Move, Retract, Revise, Step
+from activecc.ui.controller.prompts import WORDS
+
+_CHANGES = {Revise: "change", Retract: "withdrawal", Confirm: "confirmation"}
+
+
+def own_step(session: Session, annotator: str | None, number: int) -> Step | None:
+    """The event at this place in the log, if it is the annotator's to undo."""
+    event = session.events[number] if 0 <= number < len(session.events) else None
+    return next((step for step in session.undoable(annotator) if step is event), None)
+
+
+def step_since(session: Session, annotator: str | None, start: int) -> int | None:
+    """The place of the annotator's last step among the events from `start` on, if there is one."""
+    numbers = reversed(range(start, len(session.events)))
+    return next((n for n in numbers if own_step(session, annotator, n) is not None), None)
+
+
+def taken_back(step: Step, name: Callable[[int], str]) -> str:
+    if isinstance(step, Answer):
+        return f"Took back “{WORDS[step.same]}”."
+    if isinstance(step, Choose):
+        correction = f"{'change' if step.examples else 'withdrawal'} of the " * step.corrects
+        return f"Took back the {correction}choice for {name(step.row)}."
+    if isinstance(step, Move):
+        move = "merge" if step.merge else f"move of {count(len(step.rows), 'row')}"
+        return f"Took back the {move}."
+    return f"Took back the {_CHANGES[type(step)]} for {name(step.i)} and {name(step.j)}."
