@@ -1,9 +1,11 @@
 // The page's question box, with the groups below it, talking to the kernel in place of a server.
 import { actOnce } from "../web/static/clicks.js";
-import { badge, counted, make, quiet } from "../web/static/records.js";
+import { make } from "../web/static/records.js";
 import { questionBox } from "../web/static/question.js";
+import { groupList } from "./naming.js";
 
 const PATIENCE_MS = 3000;
+const KERNEL_GONE = "The kernel was restarted or has stopped. Run this cell again.";
 
 function kernelLink(model, onSlow) {
   const waiting = new Map();
@@ -26,25 +28,6 @@ function kernelLink(model, onSlow) {
   return { request, close: () => model.off("msg:custom", receive) };
 }
 
-function namedGroup(group, send) {
-  const input = make("input", {
-    defaultValue: group.name, placeholder: group.suggestion || "Name this group", maxLength: 200, dir: "auto",
-    ariaLabel: `Name of group ${group.id}`, title: "Enter in the empty box takes the suggested name",
-    onblur() {
-      if (input.value === input.defaultValue) return;
-      input.defaultValue = input.value;
-      send({ action: "name", cluster: group.id, name: input.value });
-    },
-    onkeydown(event) {
-      if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
-      if (event.key === "Escape") input.value = input.defaultValue;
-      else if (!input.value && !input.defaultValue) input.value = group.suggestion;
-      input.blur();
-    },
-  });
-  return make("div", { className: "bar" }, badge(group), input, quiet(counted(group.size, "row")));
-}
-
 // Notebooks have themes of their own, which the colour of their text gives away.
 function isDark(node) {
   const [red, green, blue] = getComputedStyle(node).color.match(/[\d.]+/g)?.map(Number) ?? [];
@@ -55,14 +38,17 @@ function render({ model, el }) {
   const notice = make("p", { className: "notice", role: "status" });
   const progress = make("span", { className: "progress quiet" });
   const advice = make("p", { className: "advice" });
-  const groups = make("div", { className: "groups" });
+  const groups = groupList(send);
   const kept = make("p", { className: "kept quiet" });
   const say = (text) => { notice.textContent = text; };
   const link = kernelLink(model, () => say("Waiting for the kernel. Is another cell running? If it was restarted, run this one again."));
 
+  // Resolves to why the message was refused, if it was. Without a kernel, sending throws.
   async function send(message) {
-    await link.request(message);
-    draw();
+    const reply = await link.request(message).catch(() => null);
+    if (reply) draw();
+    else say(`Not saved. ${KERNEL_GONE}`);
+    return reply ? reply.refusal : KERNEL_GONE;
   }
 
   async function picture(row, size) {
@@ -82,13 +68,12 @@ function render({ model, el }) {
     kept.textContent = view.kept;
     advice.textContent = view.advice.message;
     advice.classList.toggle("stop", view.advice.stop);
-    // Not under the hands of someone who is typing the next name.
-    if (!groups.matches(":focus-within")) groups.replaceChildren(...view.groups.map((group) => namedGroup(group, send)));
+    groups.show(view.groups);
   }
 
   const hint = make("span", { className: "hint quiet" }, "Click in this box to use the keys");
   const frame = make("div", { className: "acc widget", tabIndex: -1 },
-    box.element, notice, make("div", { className: "bar" }, progress, hint), advice, groups, kept);
+    box.element, notice, make("div", { className: "bar" }, progress, hint), advice, groups.element, kept);
   actOnce(frame);
   // The notebook has shortcuts of its own for y, c and the digits.
   frame.onkeydown = (event) => {

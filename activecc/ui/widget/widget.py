@@ -28,7 +28,7 @@ _LARGEST_PICTURE = 2000
 _NOT_KEPT = "Answers are not kept on disk, so a new session starts without them."
 # Each comes after those that it imports, and the last one renders.
 _SHARED = ("clicks.js", "records.js", "sight.js", "question.js")
-_MODULES = (*(_PAGE / name for name in _SHARED), _HERE / "widget.js")
+_MODULES = (*(_PAGE / name for name in _SHARED), _HERE / "naming.js", _HERE / "widget.js")
 _STYLES = (_PAGE / "question.css", _HERE / "widget.css")
 
 
@@ -51,7 +51,7 @@ class SessionWidget(anywidget.AnyWidget):
     def catch_up(self) -> None:
         """Show what has been done to the session from outside this widget."""
         if self._is_outdated():
-            self._draw(_view(self._controller))
+            self._draw(_view(self._controller) | {"notice": self._controller.news()})
 
     def _is_outdated(self) -> bool:
         return self._drawn_at != self._controller.views.stamp
@@ -68,31 +68,35 @@ class SessionWidget(anywidget.AnyWidget):
             elif message.get("action") == "record":
                 reply["record"] = cards.whole_record(self._controller, message["row"])
             else:
-                self._act(message)
+                reply["refusal"] = self._act(message)
         except Exception as error:
-            self.view = self.view | {"notice": printable(f"{type(error).__name__}: {error}")}
+            reply["refusal"] = printable(f"{type(error).__name__}: {error}")
+            self.view = self.view | {"notice": reply["refusal"]}
             raise
         finally:
             self.send(reply)
 
-    def _act(self, message: dict[str, Any]) -> None:
+    def _act(self, message: dict[str, Any]) -> str:
+        """Return why it was refused, if it was."""
+        refusal = ""
         # A warning would go to a log that nobody has open.
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", ActiveCCWarning)
             try:
                 told = self._take(message)
             except ActiveCCError as error:
-                told = str(error)
+                told = refusal = str(error)
             view = _view(self._controller)
         ours = (str(w.message) for w in caught if issubclass(w.category, ActiveCCWarning))
         notice = " ".join(dict.fromkeys(filter(None, (told, *ours))))
         self._draw(view | {"notice": printable(notice)})
+        return printable(refusal)
 
     def _take(self, message: dict[str, Any]) -> str:
         if message.get("action") != "name":
             return replies.take(self._controller, message)
         if self._is_outdated():
-            raise replies.Outdated("The groups have changed, so type the name again.")
+            raise replies.Outdated("The groups have changed, so check the name and press Enter.")
         return self._controller.name_cluster(message["cluster"], message["name"])
 
     def _picture(self, row: int, size: int) -> str | None:

@@ -174,3 +174,30 @@ pictures.widget()""")
     reads(page, ".missing", "Missing")
     page.locator(".reply[aria-disabled=false]").first.wait_for()
     assert page.locator(".records img").evaluate("image => image.naturalWidth") == 40
+
+
+def test_nothing_looks_saved_unless_it_is(show, expect):
+    cell = """
+texts = [f"{topic} {n}" for topic in ("card lost", "refund due", "top up") for n in range(8)]
+open_session(texts, 3).widget()"""
+    page, _ = show(cell)
+    press(page, "n")
+    reads(page, ".progress", "1 answer")
+    for group, name in enumerate(["Cards", "cards", "Other"]):
+        page.get_by_label(f"Name of group {group}").fill(name)
+    page.keyboard.press("Enter")
+    expect(page.locator(".problem:visible")).to_contain_text("Not saved. Group 0 is called")
+    reads(page, ".notice", "The name is saved")
+    expect(page.get_by_label("Name of group 1")).to_have_attribute("aria-invalid", "true")
+    page.get_by_label("Name of group 1").press("Escape")
+    expect(page.get_by_label("Name of group 1")).to_have_value("")
+
+    again, _ = show(cell)
+    reads(again, ".progress", "1 answer")
+    reads(again, ".kept", "Answers are kept in activecc-")
+    expect(again.get_by_label("Name of group 2")).to_have_value("Other")
+
+    # JupyterLab's way of refusing a message once the kernel has been restarted.
+    again.evaluate("() => { toKernel = () => { throw new Error('Cannot send'); }; }")
+    press(again, "y")
+    reads(again, ".notice", "Not saved. The kernel was restarted")
