@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from activecc import ConstraintSet, open_session
+from activecc import ConstraintSet, open_session, write_constraints
 
 KNOWN = ConstraintSet([(n, n + 3) for n in range(30)], [(0, 1), (3, 4), (1, 2), (0, 2)])
 
@@ -53,3 +53,16 @@ def test_all_faces_count_the_same(needs, cli, shop, happen):
     assert ("[c] confirm" in terminal.err) != is_settled
     assert f"{n} set aside." in cli("export run.jsonl --report report.html").out
     assert f"Set aside as probably wrong: {n} answer" in Path("report.html").read_text("utf-8")
+
+
+def test_the_commands_give_the_chain_of_which_two_links_are_set_aside(cli, shop):
+    stated = KNOWN + ConstraintSet([(36, 37), (37, 38)], [(36, 38)])
+    write_constraints(stated, "said.csv", ids=[f"P{n}" for n in range(45)])
+    files = "shop.csv --truth kind --id-column sku --constraints said.csv"
+    (audit,) = cli(f"audit {files} -k 3 --top 2 --json").json["sets"]
+    assert {suspect["reason"].split(" the chain ")[-1] for suspect in audit["top_suspects"]} == {
+        "P36 ≠ P38 = P37, of which P37 = P38 is dropped too",
+        "P37 = P36 ≠ P38, of which P36 = P37 is dropped too",
+    }
+    terminal = cli(f"label {files} --review 0", keys="r\nb\n")
+    assert "chain of answers, of which 1 is set aside too" in terminal.out

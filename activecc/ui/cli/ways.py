@@ -40,7 +40,8 @@ def question_mode(
     if way.choices is not None:
         return "choices" if way.choices else "pairs"
     own = (e for e in reversed(earlier) if isinstance(e, Answer | Choose))
-    last = next((event for event in own if event.annotator == annotator), None)
+    replies = (e for e in own if not (isinstance(e, Choose) and e.corrects))
+    last = next((event for event in replies if event.annotator == annotator), None)
     return "choices" if isinstance(last, Choose) else "pairs"
 
 

@@ -104,3 +104,16 @@ def test_one_person_cleans_a_file_that_names_its_annotators(host, visit, person,
     page.click("#history-2-false")
     expect(page.locator("#tab-doubts b")).to_have_text("0")
     assert [a.annotator for a in site.session.answers] == ["a", None, "e", "f"]
+
+
+def test_a_pick_outlasts_a_colleague_s_merge(host, visit, person, expect):
+    site = host("ana", "ben", constraints=KNOWN)
+    page = visit(site.links["ben"])
+    person.look(page)
+    with page.expect_response("**/api/step?*") as switched:
+        page.keyboard.press("c")
+    first, second, _ = switched.value.json()["question"]["options"]
+    site.session.merge(first["id"], second["id"], "ana")
+    person.answer(page, "2")
+    saved = site.session.events[-1]
+    assert (saved.chosen, saved.refused) == (second["example"], (first["example"],))

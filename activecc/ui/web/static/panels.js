@@ -76,7 +76,7 @@ function line(ends, onclick, link, ...controls) {
   const tag = [isAside && link.status, confirmed].filter(Boolean).join(", though ") || (link.imported && "imported");
   return make("div", { className: "link" },
     button(ends, onclick, { className: "ends", title: "Show in full" }),
-    make("div", { className: "controls" }, tag && make("span", { className: "tag" }, tag), link.annotator && quiet(link.annotator), controls));
+    make("div", { className: "controls" }, tag && make("span", { className: "tag" }, tag), link.annotator && quiet(link.confirmed_by && "said by ", link.annotator), controls));
 }
 
 function pairLine(link, ...controls) {
