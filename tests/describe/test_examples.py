@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from activecc.describe.descriptions import Describer
+from activecc.describe.descriptions import Describer, Description
 from activecc.describe.records import Records
 from activecc.features.dataset import Dataset, open_source
 from activecc.features.options import DataOptions
@@ -58,6 +58,11 @@ def test_of_many_columns_the_telling_ones_come_first_and_constant_ones_never(des
     records, described = describe(columns)
     firsts = [records.example(n, described[n].found).split(":")[0] for n in range(3)]
     assert firsts == ["m29", "m30", "m31"] and records.digest(0).startswith("m0: ")
+
+
+def test_a_suggested_name_can_do_without_its_number():
+    assert Description("price high (2)", ()).unnumbered(2) == "price high"
+    assert Description("size = (2)", ()).unnumbered(3) == "size = (2)"
 
 
 def test_copies_of_one_text_stay_whole(describe):

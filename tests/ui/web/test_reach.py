@@ -85,6 +85,17 @@ def test_a_search_puts_whole_words_first_and_marks_them(mail, visit, expect):
     expect(page.locator("#rows [type=checkbox]")).to_have_value("19")
 
 
+def test_a_hit_in_a_late_column_is_shown(make_server_state, tmp_path):
+    from activecc.ui.web import listing
+
+    columns = {f"m{n}": [n, n + 0.5, n + 0.25] for n in range(40)} | {"m39": [1, 7777, 3]}
+    pd.DataFrame(columns).to_csv(tmp_path / "wide.csv", index=False)
+    (client,) = make_server_state(data=tmp_path / "wide.csv").clients.values()
+    wanted = listing.Listing(text="7777")
+    page = listing.page_of(client.controller, wanted, listing.search(client.controller, wanted))
+    assert page["columns"][0] == "m39" and page["rows"][0]["cells"][0] == [("7777", True)]
+
+
 def test_a_name_typed_at_once_after_f_is_a_name(host, visit, person, expect):
     site, held = host(labels=KINDS), []
     page = visit(site.link)

@@ -201,3 +201,33 @@ open_session(texts, 3).widget()"""
     again.evaluate("() => { toKernel = () => { throw new Error('Cannot send'); }; }")
     press(again, "y")
     reads(again, ".notice", "Not saved. The kernel was restarted")
+
+
+def test_a_choice_shows_its_options_or_says_that_there_are_more(show, expect):
+    page, _ = show("""
+hello = "Dear team, I hope that this finds you well, and that you have a minute for me today. "
+topics = ["Reset my PIN", "Fee too high", "Card was kept", "Refund is late", "Close my account"]
+texts = [f"{hello}{topics[n % 5]}, case c{n // 5}." for n in range(30)]
+open_session(texts, labels=[*"abcde"] * 2 + [None] * 20).widget(choices=True)""")
+    options, more = page.locator(".option"), page.locator(".more-options")
+    expect(options).to_have_count(5)
+    expect(options.last).to_be_in_viewport(ratio=1)
+    expect(more).to_be_hidden()
+    expect(page.locator(".options")).not_to_contain_text("Dear team")
+    page.locator(".in-full").last.click()
+    expect(page.locator("dialog .pane").first).to_contain_text("Dear team")
+    page.keyboard.press("Escape")
+
+    page.set_viewport_size({"width": 390, "height": 900})
+    more.click()
+    expect(options.last).to_be_in_viewport(ratio=0.9)
+    for count in ("1 answer", "2 answers"):
+        press(page, "?")
+        reads(page, ".progress", count)
+    page.dblclick(".undo")
+    page.keyboard.press("Space")
+    page.keyboard.type("fuc")
+    expect(page.locator(".finder input")).to_have_value("uc")
+    page.locator(".unsure[aria-disabled=false]").first.wait_for()
+    reads(page, ".progress", "1 answer")
+    assert page.evaluate("leaked") == []

@@ -151,7 +151,7 @@ export function questionBox({ send, picture, whole, groups, say }) {
   function press(event) {
     const key = keyOf(event);
     if (element.querySelector("dialog[open]") || !mode) return false;
-    const target = [...element.querySelectorAll("[data-key]")].find((node) => node.dataset.key === key);
+    const target = [...element.querySelectorAll("[data-key]")].find((node) => node.dataset.key === key && node.checkVisibility());
     // The question that is on its way may be a choice.
     const action = target ? () => target.click() : key === "c" ? switchMode : key === "f" && underway && openFinder;
     if (!action) return false;

@@ -4,7 +4,7 @@ import { button, counted, make } from "./records.js";
 const LEAST_PIXELS_SEEN = 120;
 const LEAST_SHARE_SEEN = 0.75;
 // A pane is not among these, since its empty end shows nothing of the record.
-const CONTENT = ".pane > *, .compared, .option, .finder";
+const CONTENT = ".pane > *, .compared, .option, .finder, :scope > .quiet";
 
 /**
  * Whether enough of what is in the box `records` lies within the window.
