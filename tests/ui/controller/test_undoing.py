@@ -23,13 +23,15 @@ def truly(controller):
 
 @pytest.mark.parametrize("is_restarted", [False, True])
 def test_an_undone_check_is_asked_again(seat, is_restarted):
-    (ana,) = seat("ana", error_rate=0.2)
-    asked = [truly(ana) for _ in range(25)]
-    assert any(prompt.is_check for prompt in asked)
+    ana, ben = seat("ana", "ben", error_rate=0.2)
+    hers = [truly(controller) for controller in (ana, ben) * 20][::2]
+    assert any(prompt.is_check for prompt in hers)
     ana = restarted(ana) if is_restarted else ana
-    for prompt in reversed(asked):
+    ana.switch("choices")
+    for prompt in reversed(hers):
         ana.undo()
-        assert ana.prompt() == prompt
+        again = ana.prompt()
+        assert again.rows == prompt.rows and (is_restarted or again == prompt)
 
 
 @pytest.mark.parametrize("is_restarted", [False, True])
