@@ -27,6 +27,7 @@ __all__ = [
     "MPCKMeans",
     "Model",
     "PCKMeans",
+    "Proposal",
     "PruneResult",
     "Question",
     "Session",

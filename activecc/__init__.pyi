@@ -41,6 +41,7 @@ from .selection.question import Choice as Choice
 from .selection.question import Question as Question
 from .selection.strategies import Candidates as Candidates
 from .session.opening import open_session as open_session
+from .session.proposals import Proposal as Proposal
 from .session.session import Session as Session
 
 __version__: str

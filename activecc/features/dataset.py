@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +21,7 @@ from activecc.features.kinds import guess_kind
 from activecc.features.options import KINDS, DataOptions
 from activecc.io.digests import record_digests
 from activecc.io.row_keys import RowKeys
+from activecc.io.sketches import record_sketches
 from activecc.io.tables import Column, Table, read_table
 from activecc.io.tables.cells import id_text
 
@@ -37,6 +38,13 @@ class Source:
     path: Path | None = None
     images: ImageFolder | None = None
     bundled: bool = False
+
+    def subset(self, rows: Array) -> Source:
+        table, images = self.table.subset(rows), self.images
+        if images is not None:
+            files = [images.files[row] for row in rows.tolist()]
+            images = ImageFolder(table, files, images.X[rows], images.digests[rows])
+        return replace(self, table=table, images=images)
 
 
 def is_bundled(name: str) -> bool:
@@ -126,6 +134,18 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.table)
 
+    def subset(self, rows: Array) -> Dataset:
+        """Some records, with the features that they would have on their own."""
+        source = self.source.subset(rows)
+        if self._distances is not None:
+            return Dataset(source, self.options, self.X[np.ix_(rows, rows)])
+        if self.features is None:
+            return Dataset(source, self.options, None if source.images else self.X[rows])
+        # A column is of the kind that all its cells show.
+        kinds = {k: tuple(name for name, own in self._kinds.items() if own == k) for k in KINDS}
+        names = tuple(name for k in KINDS for name in kinds[k])
+        return Dataset(source, replace(self.options, features=names, **kinds))  # type: ignore[arg-type]
+
     @cached_property
     def truth(self) -> Array | None:
         """Each row's class as a number, and −1 where the truth column is empty."""
@@ -151,8 +171,9 @@ class Dataset:
         """What a journal knows the rows by, from these columns."""
         if self.source.images:
             return RowKeys(self.source.images.digests, self.ids)
-        digests = record_digests(_journal_columns(self.table, names), recipe)
-        return RowKeys(digests, self.ids, self.table.place)
+        columns = _journal_columns(self.table, names)
+        sketch = None if self.options.distances else partial(record_sketches, columns)
+        return RowKeys(record_digests(columns, recipe), self.ids, self.table.place, sketch)
 
     def features_of(self, other: Source, options: DataOptions) -> Array:
         """Features for other records, made as these were."""
@@ -167,7 +188,7 @@ class Dataset:
         return self.features.recipe.transform(other.table, options)
 
     def row_name(self, row: int) -> str:
-        return f"row {row}" if self.ids is None else self.ids[row]
+        return f"row {self.table.position(row)}" if self.ids is None else self.ids[row]
 
     @cached_property
     def fields(self) -> list[Column]:

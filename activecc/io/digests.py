@@ -34,7 +34,7 @@ def record_digests(columns: list[Column], recipe: int = 1) -> Array:
         for block, chunks in enumerate(zip(*(c.chunks() for c in columns), strict=True), 1):
             digests = np.zeros(len(chunks[0]), np.uint64)
             for cells in chunks:
-                digests = _mix(digests ^ _cell_bits(cells, recipe))
+                digests = mix(digests ^ _cell_bits(cells, recipe))
             parts.append(digests)
             reached(table.storage.starts[block])
     return np.concatenate(parts)
@@ -43,11 +43,11 @@ def record_digests(columns: list[Column], recipe: int = 1) -> Array:
 def _cell_bits(cells: Any, recipe: int) -> Array:
     numbers = plain_numbers(cells)
     if numbers is not None:
-        return _number_bits(numbers, recipe)
-    values = [_value(cell) for cell in cells]
+        return number_bits(numbers, recipe)
+    values = [cell_value(cell) for cell in cells]
     if recipe >= 2:
         values = [_meaning(value) if isinstance(value, str) else value for value in values]
-    bits = _number_bits(np.array([0.0 if isinstance(v, str) else v for v in values]), recipe)
+    bits = number_bits(np.array([0.0 if isinstance(v, str) else v for v in values]), recipe)
     rows = [row for row, value in enumerate(values) if isinstance(value, str)]
     texts = (str(values[row]).encode(errors="replace") for row in rows)
     hashes = b"".join(hashlib.blake2b(text, digest_size=8).digest() for text in texts)
@@ -55,7 +55,7 @@ def _cell_bits(cells: Any, recipe: int) -> Array:
     return bits
 
 
-def _value(cell: Any) -> float | str:
+def cell_value(cell: Any) -> float | str:
     if isinstance(cell, bool | np.floating):
         return float(cell)
     text = tidy(cell)
@@ -72,7 +72,7 @@ def _meaning(text: str) -> float | str:
     return _WORDS.get(text.lower(), text)
 
 
-def _number_bits(numbers: Array, recipe: int) -> Array:
+def number_bits(numbers: Array, recipe: int = RECIPE) -> Array:
     """One pattern for every NaN, and one for both zeros."""
     if recipe >= 2:
         with np.errstate(all="ignore"):
@@ -81,7 +81,7 @@ def _number_bits(numbers: Array, recipe: int) -> Array:
     return np.where(np.isnan(numbers), np.uint64(2**64 - 1), (numbers + 0.0).view(np.uint64))
 
 
-def _mix(bits: Array) -> Array:
+def mix(bits: Array) -> Array:
     """One step of SplitMix64 (Steele, Lea and Flood 2014)."""
     bits = bits + np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import base64
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import sparse
 
 from activecc._arrays import Array, Matrix, blocks
-
-RowName = int | str
-
-MOST_MARKS = 1 << 14
+from activecc.io.sketches import matrix_digests, matrix_sketches
 
 
 @dataclass(frozen=True)
@@ -26,17 +22,15 @@ class RowKeys:
     ids: Sequence[str] | None = None
     # Where a row is in the user's file, for messages.
     place: Callable[[int], str] = "row {} (from 0)".format
+    sketch: Callable[[], Array] | None = None
 
     def fingerprint(self) -> str:
         return "records:" + hashlib.sha256(self.digests.astype("<u8").tobytes()).hexdigest()
 
-    def marks(self, n_rows: int) -> str:
-        """16 bits for each of the first `n_rows` rows, or for each run, to show which changed."""
-        digests, run = self.digests[:n_rows], run_length(n_rows)
-        # Odd weights, so that a run's mark depends on its order.
-        weighted = digests * (np.arange(len(digests), dtype=np.uint64) % run * 2 + 1)
-        sums = np.add.reduceat(weighted, np.arange(0, len(digests), run))
-        return base64.b64encode(sums.astype("<u2").tobytes()).decode()
+    @cached_property
+    def sketches(self) -> Array:
+        """0 for rows with ids, which need none, and for rows whose likeness means nothing."""
+        return np.zeros_like(self.digests) if self.ids or self.sketch is None else self.sketch()
 
     def digest(self, row: int) -> str:
         return f"{int(self.digests[row]):016x}"
@@ -46,8 +40,10 @@ class RowKeys:
         return {name: row for row, name in enumerate(self.ids or ())}
 
 
-def run_length(n_rows: int) -> int:
-    return -(-n_rows // MOST_MARKS)
+def matrix_keys(X: Matrix) -> RowKeys:
+    # A square matrix may hold distances, all of whose rows change when two are swapped.
+    is_square = np.shape(X)[0] == np.shape(X)[1]
+    return RowKeys(matrix_digests(X), sketch=None if is_square else partial(matrix_sketches, X))
 
 
 def features_fingerprint(X: Matrix) -> str:

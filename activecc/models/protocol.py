@@ -2,18 +2,18 @@
 
 `Model` is required, and assumes neither a feature matrix nor few groups. For each event a session
 calls `updated`; for a question, `candidates`; and for a result, `left_out_odds` to prune the
-answers and then `partition`. `HasGeometry`, `OffersChoices` and `Predicts` are optional.
+answers and then `partition`. The other protocols are optional.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from activecc._arrays import Array
+from activecc._arrays import Array, Pair
 from activecc.annotators.votes import Votes
 from activecc.constraints import ConstraintSet
 from activecc.measures.dissimilarity import Dissimilarity
@@ -40,6 +40,38 @@ class Candidate:
     informativeness: float
     reach: float
     rivals: Array = field(default_factory=lambda: np.empty(0, np.intp))
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """The clusters that people have named or shaped.
+
+    Attributes
+    ----------
+    extents : by id, some of each one's rows. The first is its keeper, which never leaves it
+    reserved : those ids, and the ids that ended by a person's decision
+    n_added : how many clusters people have added to a given number; negative after merges
+    founded : the id of a cluster that has just been made of rows from others
+    """
+
+    extents: Mapping[int, Array]
+    reserved: Collection[int]
+    n_added: int
+    founded: int | None = None
+
+
+@dataclass(frozen=True)
+class Outline:
+    """Enough of a model to go on from on other features: some `rows`, and a value for each.
+
+    `ids` are the clusters that were shown, and `groups` the model's own, which may be finer.
+    """
+
+    rows: Array
+    ids: Array
+    groups: Array
+    is_anchor: Array
+    is_answered: Array
 
 
 class Partition(Protocol):
@@ -114,8 +146,28 @@ class OffersChoices(Protocol):
     def exemplars(self, is_usable: ByRow) -> list[Array]:
         """For each group a few rows, those that best stand for it first."""
 
+
+@runtime_checkable
+class Regroups(Protocol):
+    """A model whose clusters can be set from outside. It never merges two of a person's."""
+
+    def regrouped(self, votes: Votes, decisions: Decisions, moved: Mapping[int, Array]) -> Model:
+        """With these decisions, and with some rows `moved` to the clusters of those ids."""
+
+    def wanted_merges(self) -> list[Pair]:
+        """The ids of a person's clusters that the answers show to be one."""
+
     def lesser_half(self, rows: Array) -> Array:
         """Which of a cluster's rows would leave it, if it were two."""
+
+    def outline(self, ids_of: ByRow) -> Outline:
+        """Its groups, for `resumed`."""
+
+    def resumed(self, votes: Votes, outline: Outline, ids_of: ByRow) -> Model:
+        """Going on from an outline. `ids_of` gives the clusters shown then, or −1 if unknown."""
+
+    def strangers(self, is_new: Array) -> list[Array]:
+        """Sets of new rows that are like each other and unlike the old, the most typical first."""
 
 
 @runtime_checkable

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from activecc._arrays import Matrix, blocks, check_features
+from activecc._arrays import Array, Matrix, blocks, check_features
 from activecc._text import count, listing
 from activecc.errors import InputError
 from activecc.features.dataset import Source, is_bundled, open_source
@@ -80,16 +80,24 @@ class ImageInput:
 
 @dataclass(frozen=True)
 class MatrixInput:
-    """Numbers that the session took as they were. `columns` are their names, if they had any."""
+    """Numbers that the session took as they were. `columns` are their names, if they had any.
+
+    Of distances to all rows, the model of a refined cluster takes only the columns `used`.
+    """
 
     width: int
     columns: list[str]
+    used: Array | None = None
     kind: ClassVar[str] = "matrix"
 
     def open(self, rows: Any, options: DataOptions) -> Source:
         return _open_table(rows, options)
 
     def stream(self, rows: Any, options: DataOptions) -> Iterator[Encoded]:
+        whole = self._stream(rows, options)
+        return whole if self.used is None else (Encoded(b.features[:, self.used]) for b in whole)
+
+    def _stream(self, rows: Any, options: DataOptions) -> Iterator[Encoded]:
         if isinstance(rows, str | os.PathLike | Source):
             return self._read(self.open(rows, options).table, options)
         if isinstance(rows, pd.DataFrame) and self.columns and _is_named(rows):
@@ -139,7 +147,8 @@ class MatrixInput:
             )
 
     def state(self) -> State:
-        return {"width": self.width, "columns": self.columns}
+        used = {} if self.used is None else {"used": self.used}
+        return {"width": self.width, "columns": self.columns} | used
 
 
 Input = TableInput | ImageInput | MatrixInput
@@ -151,8 +160,20 @@ def restore_input(state: State) -> Input:
     if state["kind"] == ImageInput.kind:
         return ImageInput(str(state["model"]), int(state["width"]))
     if state["kind"] == MatrixInput.kind:
-        return MatrixInput(int(state["width"]), [str(name) for name in state["columns"]])
+        columns = [str(name) for name in state["columns"]]
+        return MatrixInput(int(state["width"]), columns, state.get("used"))
     raise ValueError(f"{state['kind']!r} is no kind of input")
+
+
+def some_of(rows: Any, positions: Array) -> Any:
+    """Some of the new rows, in the form that they came in. A path must be opened first."""
+    if isinstance(rows, Source):
+        return rows.subset(positions)
+    if isinstance(rows, pd.DataFrame | pd.Series):
+        return rows.iloc[positions]
+    if sparse.issparse(rows) or isinstance(rows, np.ndarray):
+        return (rows.tocsr() if sparse.issparse(rows) else rows)[positions]
+    return list(map(list(rows).__getitem__, positions.tolist()))
 
 
 def column_names(data: Any) -> list[str]:

@@ -56,9 +56,16 @@ class Labelled:
 
 
 def make_model(
-    labelled: Labelled, predictor: Predictor, dataset: Dataset | None, given: Any
+    labelled: Labelled,
+    predictor: Predictor,
+    dataset: Dataset | None,
+    given: Any,
+    inner: dict[int, Model],
 ) -> Model:
-    """`dataset` is None where the session was `given` its features."""
+    """`dataset` is None where the session was `given` its features.
+
+    `inner` has the models of the refined clusters.
+    """
     X, labels = labelled.X, labelled.labels
     chosen = pick_examples(labels)
     points = np.vstack([detail(rows, predictor) for rows in _rows(X, dataset, chosen)])
@@ -68,7 +75,10 @@ def make_model(
     placer = Placer(predictor, fit_sharpness(predictor), space, familiarity)
     placer = replace(placer, memory=_remember(placer, labelled, dataset, chosen))
     options = DataOptions() if dataset is None else dataset.options
-    return Model(_input(X.shape[1], dataset, given), placer, dict(labelled.names), options)
+    rows = _input(X.shape[1], dataset, given)
+    if predictor.metric == "precomputed":
+        inner = {c: m.on_columns(rows, np.flatnonzero(labels == c)) for c, m in inner.items()}
+    return Model(rows, placer, dict(labelled.names), options, refined=inner)
 
 
 def _input(width: int, dataset: Dataset | None, given: Any) -> Input:

@@ -18,13 +18,15 @@ from activecc._text import count, shorten
 from activecc.errors import InputError, MissingFileError
 from activecc.features.bundled import BUNDLED
 from activecc.features.dataset import Source
+from activecc.features.encoders import State
 from activecc.features.options import DataOptions
 from activecc.io.journal_file import is_journal
 from activecc.predict.archive import read_archive, refusing_damage, write_archive
 from activecc.predict.familiarity import DEFAULT_THRESHOLD
-from activecc.predict.inputs import Input, restore_input
+from activecc.predict.inputs import Input, MatrixInput, restore_input, some_of
 from activecc.predict.placer import Placed, Placer
 from activecc.predict.pretrained import vetted
+from activecc.predict.subclusters import Subclusters
 
 NONE_OF_THESE = -1
 
@@ -43,6 +45,8 @@ class Model:
         The clusters' ids, which are the session's.
     names : dict
         The clusters that have a name, by id.
+    refined : dict
+        The models of the clusters that have sub-groups, by id.
     columns : list of str
         The columns that new rows need, if they have names.
     threshold : float
@@ -67,8 +71,9 @@ class Model:
         names: dict[int, str],
         options: DataOptions,
         threshold: float = DEFAULT_THRESHOLD,
+        refined: dict[int, Model] | None = None,
     ) -> None:
-        self._input, self._placer = input, placer
+        self._input, self._placer, self.refined = input, placer, refined or {}
         # Another file may be saved in another way, but its columns mean the same.
         self._options = DataOptions(**{name: getattr(options, name) for name in _LASTING_OPTIONS})
         self.clusters = sorted(np.asarray(placer.predictor.ids).tolist())
@@ -83,15 +88,20 @@ class Model:
         """Each row's `cluster`, `cluster_name`, `confidence` and `familiarity`, on its own index.
 
         Familiarity is the chance that the row is of any known group, and confidence that it is of
-        the likeliest one. So a refused row has a low confidence.
+        the likeliest one. So a refused row has a low confidence. If clusters are `refined`, the
+        table has `subcluster` and `subcluster_name` too.
         """
-        labels, confidence, familiarity = self.place_rows(_checked(rows), threshold)
-        columns = {
+        if isinstance(_checked(rows), str | os.PathLike):
+            rows = self.open_file(os.fspath(rows), DataOptions())[0]
+        labels, confidence, familiarity = self.place_rows(rows, threshold)
+        columns: dict[str, Any] = {
             "cluster": labels.astype(np.intp),
             "cluster_name": [self.names.get(label, "") for label in labels.tolist()],
             "confidence": confidence.astype(float),
             "familiarity": familiarity.astype(float),
         }
+        if (sub := self.subclusters(rows, labels)) is not None:
+            columns |= sub.columns(labels)
         has_index = isinstance(rows, pd.DataFrame | pd.Series)
         return pd.DataFrame(columns, rows.index if has_index else None)
 
@@ -122,18 +132,41 @@ class Model:
         placed.labels[placed.familiarity < threshold] = NONE_OF_THESE
         return placed
 
+    def subclusters(
+        self, rows: Any, labels: Array, options: DataOptions | None = None
+    ) -> Subclusters | None:
+        """Internal: the sub-groups of rows that `place_rows` has put in the clusters `labels`."""
+        if not self.refined:
+            return None
+        ids, names = np.full(len(labels), -1), dict[tuple[int, int], str]()
+        for cluster, model in self.refined.items():
+            if len(inside := np.flatnonzero(labels == cluster)):
+                ids[inside] = model.place_rows(some_of(rows, inside), 0, options).labels
+            names |= {(cluster, own): name for own, name in model.names.items()}
+        return Subclusters(ids, names)
+
     def save(self, path: PathLike) -> None:
         """Write one file, whole or not at all. Share it only with those who may see the data."""
         path = Path(path).expanduser()
         if is_journal(path):
             raise InputError(f"{path} is a journal, and would be overwritten. Name another file.")
+        write_archive(path, self._state())
+
+    def _state(self) -> State:
         state = {
             "names": [[int(cluster), str(name)] for cluster, name in self.names.items()],
             "threshold": check_threshold(self.threshold),
             "options": self._options.to_json(),
             "input": {"kind": self._input.kind} | self._input.state(),
         }
-        write_archive(path, state | self._placer.state())
+        if self.refined:
+            state["refined"] = [[c, model._state()] for c, model in self.refined.items()]  # noqa: SLF001
+        return state | self._placer.state()
+
+    def on_columns(self, whole: Input, used: Array) -> Model:
+        """Internal: this model, for rows that come with their distances to more than its own."""
+        assert isinstance(whole, MatrixInput)
+        return Model(replace(whole, used=used), self._placer, self.names, self._options)
 
     def __repr__(self) -> str:
         return f"<Model: {count(len(self.clusters), 'cluster')}, threshold {self.threshold}>"
@@ -160,12 +193,20 @@ def load_model(
     True
     """
     path = Path(path).expanduser()
-    state = read_archive(path)
+    return _restored(read_archive(path), text_model, image_model, path)
+
+
+def _restored(
+    state: State, text_model: PathLike | None, image_model: PathLike | None, path: Path
+) -> Model:
     with refusing_damage(path):
+        parts = {int(cluster): dict(part) for cluster, part in state.get("refined", ())}
         stored, placer = restore_input(state["input"]), Placer.restore(state)
         names = {int(cluster): str(name) for cluster, name in state["names"]}
         options, threshold = DataOptions.from_json(state["options"]), state["threshold"]
-    return Model(vetted(stored, text_model, image_model, path), placer, names, options, threshold)
+    refined = {c: _restored(part, text_model, image_model, path) for c, part in parts.items()}
+    stored = vetted(stored, text_model, image_model, path)
+    return Model(stored, placer, names, options, threshold, refined)
 
 
 def check_threshold(threshold: object) -> float:

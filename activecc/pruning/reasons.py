@@ -24,6 +24,8 @@ _SENTENCES = {
     "redundant": "follows from the constraints that are kept",
     "surplus": "is less informative and coherent than those that are kept",
     "infeasible": "cannot hold with the given number of clusters",
+    "overruled": "is overruled by a later move or merge",
+    "bridging": "would join two groups that a person has named or shaped",
     "incoherent": "is at odds with the shape of the data",
 }
 
@@ -34,7 +36,8 @@ class Reason:
 
     Attributes
     ----------
-    kind : "conflict", "incoherent", "infeasible", "redundant" or "surplus"
+    kind : "conflict", "incoherent", "infeasible", "redundant" or "surplus"; in a session also
+        "overruled" or "bridging"
     chain : for a conflict, the rows from the constraint's one end to the other
     clashes : the constraints along that chain, or else the nearest ones that say the opposite
     votes : how many statements of the set call this pair the same, and how many different

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 
 import numpy as np
@@ -19,11 +19,19 @@ _GROUPS_PER_CLUSTER = 4  # so many of a row's likeliest groups are searched for 
 
 
 def choices(
-    model: Model, sample: Array, eligible: Eligibility, ids_of: ByRow, size: int, count: int
+    model: Model,
+    sample: Array,
+    eligible: Eligibility,
+    ids_of: ByRow,
+    size: int,
+    count: int,
+    first: Sequence[int],
+    placed: Collection[int],
 ) -> Iterator[Choice]:
     """The subjects of the best pairs, each with examples from its `size` likeliest clusters.
 
-    When the model has no doubts left, the rows of the `sample` that have no answer follow.
+    The rows `first` go before them, and those that a person has `placed` are not asked about. When
+    the model has no doubts left, the rows of the `sample` that have no answer follow.
     """
     if not isinstance(model, OffersChoices):
         raise InputError("This model has too many groups to choose among. Ask pairs.")
@@ -34,13 +42,17 @@ def choices(
     cases = ((int(subjects[n]), doubted[n].rivals) for n in spread(model, subjects, worth))
     usable = sample[eligible.is_usable(sample)].tolist()
     unanswered = (row for row in usable if row not in eligible.closure.links)
-    rest = ((row, _likeliest_first(model, row, model.anchors)) for row in unanswered)
+    rest = ((row, likeliest_first(model, row, model.anchors)) for row in unanswered)
     exemplars, clusters = model.exemplars(eligible.is_usable), ids_of(model.anchors)
-    seen = set(eligible.avoid)
-    for row, rivals in chain(cases, rest):
+    seen = {*eligible.avoid, *placed}
+    urgent = ((row, likeliest_first(model, row, model.anchors)) for row in first)
+    for row, rivals in chain(urgent, cases, rest):
         if row not in seen:
             seen.add(row)
-            if found := _examples(exemplars, eligible, row, rivals, clusters, size):
+            found = _examples(exemplars, eligible, row, rivals, clusters, size)
+            # Without its likeliest group, which holds only its copies, the choice would mislead.
+            is_copy = any(eligible.is_copy(row, other) for other in exemplars[rivals[0]].tolist())
+            if found and (clusters[rivals[0]] in found or not is_copy):
                 yield Choice(row, tuple(found.values()), tuple(found))
 
 
@@ -49,7 +61,7 @@ def _is_doubted(candidate: Candidate, eligible: Eligibility) -> bool:
     return is_unanswered or candidate.informativeness >= WORTH_A_CHECK
 
 
-def _likeliest_first(model: Model, row: int, anchors: Array) -> Array:
+def likeliest_first(model: Model, row: int, anchors: Array) -> Array:
     pairs = np.column_stack([np.full(len(anchors), row), anchors])
     return np.argsort(-model.p_same(pairs), kind="stable")
 

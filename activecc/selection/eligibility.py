@@ -88,7 +88,10 @@ class Eligibility:
         if not self._rows.are_askable(np.array([i, j])).all():
             return False
         is_taken = i in self.avoid and j in self.avoid
-        return not is_taken and self._rows.content(i) != self._rows.content(j)
+        return not (is_taken or i == j or self.is_copy(i, j))
+
+    def is_copy(self, i: int, j: int) -> bool:
+        return i != j and self._rows.content(i) == self._rows.content(j)
 
     def is_open(self, i: int, j: int) -> bool:
         return not self.is_settled(i, j) and self.is_new(i, j)

@@ -2,30 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import TypeVar
 
-import numpy as np
-
 from activecc._arrays import Pair
-from activecc.annotators.votes import Votes
-from activecc.constraints import ConstraintSet
 from activecc.errors import InputError
 from activecc.oracles.language_model import is_model
+from activecc.session.checkpoint import Checkpoint
 from activecc.session.events import (
     Answer,
     Choose,
     Confirm,
+    Merge,
     Move,
     Retract,
     Revise,
+    Shaping,
     Step,
+    is_import,
     is_own,
     is_shared,
     reaches,
 )
-from activecc.session.placings import Placings
+from activecc.session.groups import Groups
+from activecc.session.tally import Tally
 
 Change = TypeVar("Change", Revise, Retract)
 
@@ -35,43 +37,48 @@ class StandingAnswers:
 
     Attributes
     ----------
-    answers : in order, with the pairs that choices and moves stand for
+    groups : those that people have named or shaped
     asked : each pair that was ever put to someone, with those annotators
     """
 
-    def __init__(self, steps: Iterable[Step] = (), n_rows: int | None = None) -> None:
-        self.answers: list[Answer] = []
+    def __init__(
+        self,
+        steps: Iterable[Step | Checkpoint] = (),
+        n_rows: int | None = None,
+        inherited: Sequence[Answer] = (),
+    ) -> None:
+        self.groups = Groups()
         self.asked: dict[Pair, set[str | None]] = {}
-        self._placings = Placings()
+        self._said: list[Answer] = []
         self._choices: list[Choose] = []
-        self._votes = Votes(ConstraintSet(n_rows=n_rows))
-        self._n_in_votes = 0
+        self._n_rows, self._inherited, self._n_asked_moves = n_rows, inherited, 0
+        self._tally: Tally | None = None
         for step in steps:
             self.take(step)
+
+    def after(self, step: Shaping) -> StandingAnswers:
+        """What would stand after one more step."""
+        trial = copy(self)
+        trial.take(step)
+        return trial
+
+    @property
+    def answers(self) -> list[Answer]:
+        """The pairs that moves stand for, and then the others in order."""
+        return self.groups.links + self._said
 
     @property
     def n_questions(self) -> int:
         """What the answers have cost."""
-        return len(self._choices) + sum(not (a.imported or a.via) for a in self.answers)
+        n_pairs = sum(not (a.imported or a.via) for a in self._said)
+        return n_pairs + len(self._choices) + self._n_asked_moves
 
     @property
-    def pile_leaders(self) -> list[int]:
-        return self._placings.leaders()
-
-    @property
-    def votes(self) -> Votes:
-        """The answers other than don't-knows. New ones extend the set and its closure."""
-        if known := [a for a in self.answers[self._n_in_votes :] if a.same is not None]:
-            more = ConstraintSet.from_pairs(
-                np.array([(a.i, a.j) for a in known]),
-                [bool(a.same) for a in known],
-                weights=[a.weight for a in known],
-                annotators=[a.annotator for a in known],
-            )
-            binding = np.r_[self._votes.binding, [a.confirmed for a in known]]
-            self._votes = Votes(self._votes.constraints.extended(more), binding)
-        self._n_in_votes = len(self.answers)
-        return self._votes
+    def tally(self) -> Tally:
+        """The answers as votes. New answers extend the last tally, and its closure."""
+        earlier = self._tally or Tally.of(self._inherited, self.groups, self._n_rows)
+        self._tally = earlier.extended(self._said)
+        return self._tally
 
     def on_pair(self, i: int, j: int) -> list[Answer]:
         return [answer for answer in self.answers if (answer.i, answer.j) == (i, j)]
@@ -107,13 +114,15 @@ class StandingAnswers:
             raise InputError(f"To withdraw a model's answer, pass annotator={said[0].annotator!r}.")
         return replace(change, reach="people")
 
-    def take(self, step: Step) -> None:
+    def take(self, step: Step | Checkpoint) -> None:
         if isinstance(step, Answer):
             self._add([step])
         elif isinstance(step, Choose):
             self._choose(step)
-        elif isinstance(step, Move):
-            self._move(step)
+        elif isinstance(step, Shaping):
+            self._shape(step)
+        elif isinstance(step, Checkpoint):
+            self.groups, self._tally = self.groups.as_seen(step.outline), None
         elif isinstance(step, Confirm):
             self._confirm(step)
         else:
@@ -121,50 +130,54 @@ class StandingAnswers:
 
     def _add(self, answers: Iterable[Answer]) -> None:
         for answer in answers:
-            self.answers.append(answer)
+            self._said.append(answer)
             self.asked.setdefault((answer.i, answer.j), set()).add(answer.annotator)
 
-    def _rewrite(self, answers: list[Answer]) -> None:
+    def _rewrite(self, said: list[Answer]) -> None:
         """A closure cannot forget, so the votes start afresh."""
-        self.answers = answers
-        self._votes, self._n_in_votes = Votes(self._votes.constraints[:0]), 0
+        self._said, self._tally = said, None
 
     def _choose(self, choice: Choose) -> None:
         if choice.corrects:
             earlier = self.choices_for(choice.row, choice.annotator)
             ended = {answer for one in earlier for answer in _pairs_of(one)}
             self._choices = [one for one in self._choices if one not in earlier]
-            self._rewrite([a for a in self.answers if replace(a, confirmed=False) not in ended])
+            as_given = (replace(a, confirmed=False, overruled=False) for a in self._said)
+            self._rewrite([a for a, b in zip(self._said, as_given, strict=True) if b not in ended])
         if choice.examples or not choice.corrects:
             self._choices.append(choice)
         self._add(_pairs_of(choice))
 
-    def _move(self, move: Move) -> None:
-        before = self._placings.links()
-        self._placings.take(move)
-        after = self._placings.links()
-        gone, moved = before.keys() - after.keys(), set(move.rows)
-        held = {(a.i, a.j, a.same) for a in self.answers if a.via == "move" and a.confirmed}
-        self._rewrite(
-            [a for a in self.answers if a.via != "move" or (a.i, a.j, a.same) not in gone]
-        )
-        self._add(
-            Answer(*link, confirmed=True, annotator=move.annotator, via="move")
-            for link in after
-            if link not in held and (link not in before or moved & set(link[:2]))
-        )
+    def _shape(self, step: Shaping) -> None:
+        self.groups, self._tally = self.groups.after(step), None
+        if not isinstance(step, Move | Merge) or is_import(step):
+            return
+        self._n_asked_moves += isinstance(step, Move) and step.asked
+        # What an earlier move overruled counts again if the rows move back.
+        moved = {*step.rows, *step.staying} if isinstance(step, Move) else set()
+        contrary = set(step.overrules)
+
+        def judged(a: Answer) -> Answer:
+            is_overruled = (a.i, a.j, a.same) in contrary or (
+                a.overruled and not moved & {a.i, a.j}
+            )
+            return a if is_overruled == a.overruled else replace(a, overruled=is_overruled)
+
+        self._rewrite(list(map(judged, self._said)))
 
     def _confirm(self, step: Confirm) -> None:
-        self._rewrite(
-            [
-                replace(a, confirmed=a.same is step.same) if (a.i, a.j) == (step.i, step.j) else a
-                for a in self.answers
-            ]
-        )
+        def judged(a: Answer) -> Answer:
+            is_meant = a.same is step.same
+            return replace(a, confirmed=is_meant, overruled=a.overruled and not is_meant)
+
+        self._rewrite([judged(a) if (a.i, a.j) == (step.i, step.j) else a for a in self._said])
 
     def _change(self, change: Revise | Retract) -> None:
-        is_ended = [reaches(change, answer) for answer in self.answers]
-        left = [answer for answer, ended in zip(self.answers, is_ended, strict=True) if not ended]
+        for link in self.groups.links:
+            if reaches(change, link):
+                self.groups = self.groups.released(link)
+        is_ended = [reaches(change, answer) for answer in self._said]
+        left = [answer for answer, ended in zip(self._said, is_ended, strict=True) if not ended]
         if isinstance(change, Revise):
             revised = Answer(change.i, change.j, change.same, annotator=change.annotator)
             left.insert([*is_ended, True].index(True), revised)

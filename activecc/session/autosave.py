@@ -13,14 +13,14 @@ from activecc.io.digests import RECIPE
 from activecc.io.row_keys import features_fingerprint
 from activecc.session import takeover
 from activecc.session.data import SessionData
-from activecc.session.events import Event, Undo
+from activecc.session.events import Stored, Undo, Within
 from activecc.session.journal import Journal
 from activecc.session.journal.source import opening_journal, row_keys
 
 _NAME_DIGITS = 10
 
 
-def open_autosave(data: SessionData, settings: dict[str, Any], events: Sequence[Event]) -> Journal:
+def open_autosave(data: SessionData, settings: dict[str, Any], events: Sequence[Stored]) -> Journal:
     """The data's journal in the working folder, with these settings and events added to it."""
     takeover.take(path := _path_for(data))
     dataset = data.dataset
@@ -31,7 +31,6 @@ def open_autosave(data: SessionData, settings: dict[str, Any], events: Sequence[
     ) as journal:
         journal.amend(settings)
         journal.append(*_not_among(journal.events, events))
-    takeover.offer(journal)
     return journal
 
 
@@ -53,11 +52,12 @@ def _path_for(data: SessionData) -> Path:
     return Path.cwd() / f"activecc-{digest[:_NAME_DIGITS]}.journal.jsonl"
 
 
-def _not_among(held: Sequence[Event], events: Sequence[Event]) -> list[Event]:
+def _not_among(held: Sequence[Stored], events: Sequence[Stored]) -> list[Stored]:
     """A cell that runs again repeats what it told the session before, which must count once."""
     unmatched, fresh = Counter(held), {}
     for event in events:
         unmatched[event] -= 1
-        if id(event.step) in fresh if isinstance(event, Undo) else unmatched[event] < 0:
-            fresh[id(event)] = event
+        said = event.event if isinstance(event, Within) else event
+        if id(said.step) in fresh if isinstance(said, Undo) else unmatched[event] < 0:
+            fresh[id(said)] = event
     return list(fresh.values())

@@ -6,14 +6,15 @@ import os
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from activecc._arrays import Matrix, check_features
+from activecc._arrays import Array, Matrix, check_features
 from activecc._text import shorten
 from activecc.describe.descriptions import Describer
 from activecc.errors import InputError
 from activecc.features.dataset import Dataset, Source, open_source
-from activecc.features.options import DataOptions
+from activecc.features.options import KINDS, DataOptions
 from activecc.io.frames import is_texts, table_of
 from activecc.measures.dissimilarity import Metric
 from activecc.session.frames import bare_frame, file_frame
@@ -46,6 +47,21 @@ class SessionData:
     def measure_by(self, metric: Metric) -> None:
         """Distances, and so a graph, have no columns that mean anything to a person."""
         self._has_columns = metric != "precomputed"
+
+    def subset(self, rows: Array) -> SessionData:
+        given = None if self.given is None else self.frame().iloc[rows]
+        if self.dataset is not None:
+            dataset = self.dataset.subset(rows)
+            return SessionData(dataset.X, given, dataset)
+        X = self.X[rows] if self._has_columns else self.X[np.ix_(rows, rows)]
+        return SessionData(X, given if isinstance(self.given, pd.DataFrame) else X)
+
+    @property
+    def reading(self) -> str:
+        """What the user asked of the features."""
+        options = {} if self.dataset is None else self.dataset.options.to_json()
+        asked = ("scale", "text_model", *KINDS)
+        return repr({name: options[name] for name in asked if name in options})
 
     def frame(self) -> pd.DataFrame:
         if self.dataset is None:

@@ -2,109 +2,126 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from typing import Any
 
-from activecc.constraints import ConstraintSet
 from activecc.io.tables import fold
 from activecc.oracles.language_model import is_model
 from activecc.session.answers import StandingAnswers
-from activecc.session.events import Answer, Event, Move, Name, Step, Undo, is_import
+from activecc.session.checkpoint import Checkpoint
+from activecc.session.events import (
+    Answer,
+    Event,
+    Refine,
+    Shaping,
+    Step,
+    Stored,
+    Undo,
+    Within,
+    is_import,
+)
 
-Path = list[Step | Undo]
+Path = list[Step | Undo | Checkpoint]
 
 
-def steps_of(events: Sequence[Event]) -> list[Step]:
+def steps_of(events: Sequence[Any]) -> list[Step]:
     """The steps among some events that none of them undoes."""
     undone = {id(event.step) for event in events if isinstance(event, Undo)}
-    return [e for e in events if not isinstance(e, Undo | Name) and id(e) not in undone]
+    return [e for e in events if isinstance(e, Step) and id(e) not in undone]
+
+
+def start_of(path: Path) -> int:
+    """How many entries the last checkpoint stands for, itself included."""
+    return next((n for n in range(len(path), 0, -1) if isinstance(path[n - 1], Checkpoint)), 0)
 
 
 class EventLog:
     """All `events` on data of `n_rows`, and the `path` that the model takes through them.
 
-    Undoing the last step shortens the path. Undoing one that others have buried is one more
+    Undoing the last step shortens the path. Undoing an answer that others have buried is one more
     entry of the path, so that the model need not take all those others again.
+
+    Attributes
+    ----------
+    inherited : what the answers on rows that have left the data imply for the others
+    within : what was done to sort groups into sub-groups
     """
 
-    def __init__(self, events: Iterable[Event] = (), n_rows: int | None = None) -> None:
+    def __init__(
+        self,
+        events: Iterable[Stored] = (),
+        n_rows: int | None = None,
+        inherited: Sequence[Answer] = (),
+    ) -> None:
         self.events: list[Event] = []
         self.path: Path = []
-        self._n_rows = n_rows
-        self._naming: list[Move | Name] = []
+        self.within: list[Within] = []
+        self._n_rows, self.inherited = n_rows, inherited
         self._standing: StandingAnswers | None = None
         self._annotators: dict[str, None] = {}
         for event in events:
             self.apply(event)
 
-    def apply(self, event: Event) -> None:
+    def apply(self, event: Stored) -> None:
+        if isinstance(event, Within):
+            self.within.append(event)
+            return
+        if isinstance(event, Checkpoint):
+            self.path, self._standing = [*self.path, event], None
+            return
         self.events.append(event)
-        if not isinstance(event, Name) and event.annotator is not None:
+        if event.annotator is not None:
             self._annotators[event.annotator] = None
-        if isinstance(event, Move | Name):
-            self._naming.append(event)
         if isinstance(event, Undo):
-            self.path = self.path[:-1] if self.path[-1] is event.step else [*self.path, event]
-            self._naming = [other for other in self._naming if other is not event.step]
-            self._standing = None
-        elif not isinstance(event, Name):
+            self.path, self._standing = self._without(event), None
+        else:
             self.path.append(event)
             if self._standing is not None:
                 self._standing.take(event)
 
+    def _without(self, undo: Undo) -> Path:
+        if not (isinstance(undo.step, Shaping) or self.path[-1] is undo.step):
+            return [*self.path, undo]
+        # No further step could take back a change of the groups, and later checkpoints show it.
+        at = next(n for n in reversed(range(len(self.path))) if self.path[n] is undo.step)
+        return self.path[:at] + [e for e in self.path[at + 1 :] if not isinstance(e, Checkpoint)]
+
     def known_as(self, annotator: str | None) -> str | None:
-        """The spelling that the log has for a name, whatever its case."""
-        if annotator is None or annotator in self._annotators:
+        """The spelling that the log has for a name, whatever its case. A model's is exact."""
+        if annotator is None or annotator in self._annotators or is_model(annotator):
             return annotator
         return next((name for name in self._annotators if fold(name) == fold(annotator)), annotator)
 
     def undoable(self, annotator: str | None) -> list[Step]:
-        return [s for s in steps_of(self.path) if s.annotator == annotator and not is_import(s)]
+        return [s for s in steps_of(self.path) if s.annotator == annotator and self._may_undo(s)]
+
+    def _may_undo(self, step: Step) -> bool:
+        """A group stays refined as long as anything that was said of its sub-groups stands."""
+        if isinstance(step, Refine):
+            return not steps_of([w.event for w in self.within if w.cluster == step.group.id])
+        return not is_import(step)
 
     def step_to_undo(self, annotator: str | None) -> Step | None:
-        """The annotator's last step, or without a name any person's. Imports and names stay.
+        """The annotator's last step, or without a name any person's. Imports stay.
 
         A language model's answers were paid for, so only an undo in its name takes them.
         """
         for step in reversed(steps_of(self.path)):
             is_anyones = annotator is None and not is_model(step.annotator)
-            if (step.annotator == annotator or is_anyones) and not is_import(step):
+            if (step.annotator == annotator or is_anyones) and self._may_undo(step):
                 return step
         return None
-
-    def not_yet_imported(self, given: ConstraintSet, names: list[Name]) -> list[Event]:
-        """Events for what the log has never held, so that nothing withdrawn comes back."""
-        answers = (event for event in self.events if isinstance(event, Answer))
-        held = Counter((a.i, a.j, a.same, a.annotator) for a in answers)
-        fresh: list[Event] = []
-        spelt = {name: self.known_as(name) for name in set(given.annotators.tolist())}
-        for c in given:
-            # A version 1 journal holds a file's statements without their annotators.
-            key = (c.i, c.j, c.must_link, who := spelt[c.annotator])
-            key = key if held[key] > 0 else (c.i, c.j, c.must_link, None)
-            held[key] -= 1
-            if held[key] < 0:
-                fresh.append(Answer(c.i, c.j, c.must_link, c.weight, True, annotator=who))
-        used = {event.name for event in self.events if isinstance(event, Name)}
-        return [*fresh, *(name for name in names if name.name not in used)]
 
     @property
     def standing(self) -> StandingAnswers:
         if self._standing is None:
-            self._standing = StandingAnswers(steps_of(self.path), self._n_rows)
+            self._standing = self.standing_after(len(self.path))
         return self._standing
 
-    @property
-    def names(self) -> list[Name]:
-        """The names that were not replaced, oldest first."""
-        names: list[Name] = []
-        for event in self._naming:
-            if isinstance(event, Move) and event.name:
-                names.append(Name(event.rows, event.name, len(event.rows)))
-            elif isinstance(event, Move) and event.yielding:
-                names = [replace(n, size=-1) if n.name == event.yielding else n for n in names]
-            elif isinstance(event, Name):
-                names = [name for name in names if name.name not in event.replaces]
-                names += [event] * bool(event.name or not event.replaces)
-        return names
+    def standing_after(self, n_entries: int) -> StandingAnswers:
+        path = self.path[:n_entries]
+        steps, start = set(map(id, steps_of(path))), start_of(path)
+        counted = (e for n, e in enumerate(path, 1) if id(e) in steps or n == start)
+        return StandingAnswers(
+            (e for e in counted if not isinstance(e, Undo)), self._n_rows, self.inherited
+        )

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from activecc.oracles.language_model import is_model
+from activecc.session.checkpoint import Checkpoint
 
 # Whose answers a change ends: the annotator's own; those and the unnamed ones; those two and the
 # imported ones; or any person's. One without a reach has the second, or without a name ends all.
 Reach = Literal["own", "unnamed", "shared", "people", ""]
+Statement = tuple[int, int, bool]  # two rows, and whether they are the same
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +19,8 @@ class Answer:
     """What was said of rows `i` < `j`: True same, False different, None don't know.
 
     An `imported` answer came from a constraint set and cost no question. A `confirmed` one binds.
-    `via` is "choice" or "move" for a pair that such an event stands for.
+    `via` is "choice" or "move" for a pair that such an event stands for. An `overruled` one has
+    yielded to a later move or merge.
     """
 
     i: int
@@ -28,6 +31,7 @@ class Answer:
     confirmed: bool = False
     annotator: str | None = None
     via: str | None = None
+    overruled: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,36 +87,74 @@ class Choose:
 
 
 @dataclass(frozen=True, slots=True)
-class Move:
-    """Put `rows` together: with `target`, or else on their own, and away from the rows `apart`.
+class Group:
+    """A cluster as it was shown: its id, and some of its rows, the most typical first."""
 
-    In a `merge` whatever was put with the rows comes along. A `name` names the result, and
-    the `yielding` name gives way to any other.
+    id: int
+    rows: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """Put `rows` in the `group` for good, which the move `founds` or which was there.
+
+    Attributes
+    ----------
+    followers : similar rows that go along, and that later answers may move again
+    sources : what stays of the groups that it splits, or whose keeper it takes
+    empties : the ids of the groups of which nothing stays
+    staying : rows that are put in the first source for good
+    apart : rows that are kept out of the group
+    overrules : the earlier answers that yield to it
+    name : the group's new name, if any
+    asked, imported : whether it answers a choice, or comes from known labels
     """
 
     rows: tuple[int, ...]
-    target: int | None = None
+    group: Group
+    followers: tuple[int, ...] = ()
+    sources: tuple[Group, ...] = ()
+    empties: tuple[int, ...] = ()
+    staying: tuple[int, ...] = ()
     apart: tuple[int, ...] = ()
-    merge: bool = False
+    overrules: tuple[Statement, ...] = ()
     name: str = ""
-    yielding: str = ""
+    founds: bool = False
+    asked: bool = False
+    imported: bool = False
+    annotator: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Merge:
+    """The `group` takes all rows of the `absorbed`, whose sub-groups' ids rise by `offset`."""
+
+    group: Group
+    absorbed: Group
+    overrules: tuple[Statement, ...] = ()
+    offset: int = 0
     annotator: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Name:
-    """Name the cluster that holds most of `rows`, a sample of the `size` that it had.
+    """Name a group. An empty name clears the one that it has."""
 
-    The names that it `replaces` are gone for good. An empty name only clears those.
-    """
-
-    rows: tuple[int, ...]
+    group: Group
     name: str
-    size: int = 0
-    replaces: tuple[str, ...] = ()
+    annotator: str | None = None
 
 
-Step = Answer | Revise | Retract | Confirm | Choose | Move
+@dataclass(frozen=True, slots=True)
+class Refine:
+    """Begin to sort a group into sub-groups."""
+
+    group: Group
+    annotator: str | None = None
+
+
+Shaping = Move | Merge | Name | Refine
+Step = Answer | Revise | Retract | Confirm | Choose | Shaping
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,7 +165,18 @@ class Undo:
     annotator: str | None = None
 
 
-Event = Step | Name | Undo
+Event = Step | Undo
+
+
+@dataclass(frozen=True, slots=True)
+class Within:
+    """An event of the session that sorts one `cluster` into sub-groups."""
+
+    cluster: int
+    event: Event | Checkpoint
+
+
+Stored = Event | Checkpoint | Within
 
 
 def reaches(change: Revise | Retract, said: Answer | Revise) -> bool:
@@ -150,5 +203,12 @@ def is_shared(said: Answer | Revise) -> bool:
     return said.annotator is None or is_import(said)
 
 
-def is_import(event: Event) -> bool:
-    return isinstance(event, Answer) and event.imported
+def is_import(event: object) -> bool:
+    return isinstance(event, Answer | Move) and event.imported
+
+
+def is_silent(event: object) -> bool:
+    """Whether it is a don't-know, which changes no cluster."""
+    return (isinstance(event, Answer) and event.same is None) or (
+        isinstance(event, Choose) and event.skipped
+    )

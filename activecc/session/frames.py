@@ -16,16 +16,22 @@ from activecc.io.frames import column_name
 from activecc.io.tables import Column, fold
 from activecc.io.tables.cells import is_blank
 from activecc.io.tables.table import unused_name
+from activecc.predict.subclusters import Subclusters
 
 
 def with_clusters(
-    frame: pd.DataFrame, labels: Array, confidence: Array, names: dict[int, str]
+    frame: pd.DataFrame,
+    labels: Array,
+    confidence: Array,
+    names: dict[int, str],
+    sub: Subclusters | None,
 ) -> pd.DataFrame:
-    added = {
+    added: dict[str, Any] = {
         "cluster": labels,
         "confidence": confidence.astype(float),
         "cluster_name": [names.get(label, "") for label in labels.tolist()],
     }
+    added |= {} if sub is None else sub.columns(labels)
     frame, taken = frame.copy(), {fold(column_name(label)) for label in frame.columns}
     for name, values in added.items():
         frame[unused_name(name, taken)] = values

@@ -17,6 +17,7 @@ from activecc.constraints import ConstraintSet
 from activecc.errors import InputError
 from activecc.models.cluster_ids import carry_ids
 from activecc.models.protocol import HasGeometry, Model, Partition
+from activecc.session.groups import Groups
 from activecc.session.settings import Settings
 
 
@@ -41,9 +42,14 @@ class SessionClusterer:
         n_rows = self._geometry.distance.n_rows
         return len(self.sample) < n_rows and self._settings.metric != "precomputed"
 
-    def fit(self, rows: Array | None, kept: ConstraintSet, own: Callable[[], Partition]) -> Any:
+    def fit(
+        self, rows: Array | None, kept: ConstraintSet, own: Callable[[], Partition], groups: Groups
+    ) -> Any:
         """On some rows or all. Without a given k, a named clusterer takes the model's `own`."""
-        k = self._settings.n_clusters or (len(own().ids) if self._is_named else None)
+        if (k := self._settings.n_clusters) is not None:
+            k = max(1, k + groups.n_added, len(groups.keepers))
+        elif self._is_named:
+            k = len(own().ids)
         return self._plug_in.fit(
             self._features(rows), kept if rows is None else kept.subset(rows), k
         )
@@ -60,19 +66,25 @@ class PlugInPartition:
     """The `clusterer`'s clusters under the `kept` answers. `own` gives the model's."""
 
     def __init__(
-        self, clusterer: SessionClusterer, kept: ConstraintSet, own: Callable[[], Partition]
+        self,
+        clusterer: SessionClusterer,
+        kept: ConstraintSet,
+        own: Callable[[], Partition],
+        groups: Groups,
     ) -> None:
-        self._clusterer, self._kept, self._own = clusterer, kept, own
+        self._clusterer, self._kept, self._own, self._groups = clusterer, kept, own, groups
 
     @cached_property
     def _fitted(self) -> Any:
-        return self._clusterer.fit(None, self._kept, self._own)
+        return self._clusterer.fit(None, self._kept, self._own, self._groups)
 
     @cached_property
     def _row_ids(self) -> Array:
         classes, labels = np.unique(self._fitted.labels_, return_inverse=True)
-        sample = self._clusterer.sample
-        return carry_ids(labels[sample], len(classes), self._own().place(sample)[0])[labels]
+        sample, groups = self._clusterer.sample, self._groups
+        fixed = {int(labels[row]): cluster for cluster, row in reversed(groups.keepers.items())}
+        previous, reserved = self._own().place(sample)[0], np.array(list(groups.reserved), np.intp)
+        return carry_ids(labels[sample], len(classes), previous, fixed, reserved)[labels]
 
     @cached_property
     def ids(self) -> Array:
@@ -84,9 +96,6 @@ class PlugInPartition:
         rival = (1 - confidence) / max(1, len(own.ids) - 1)
         return ids, np.where(ours == ids, confidence, rival)
 
-    def ids_of(self, rows: Array) -> Array:
-        return self._row_ids[rows]
-
     def sample_labels(self, rows: Array) -> Array:
         """For rows of the sample. A fit on all for each question would make the wait grow."""
         clusterer = self._clusterer
@@ -96,7 +105,7 @@ class PlugInPartition:
 
     @cached_property
     def _fitted_on_sample(self) -> Any:
-        return self._clusterer.fit(self._clusterer.sample, self._kept, self._own)
+        return self._clusterer.fit(self._clusterer.sample, self._kept, self._own, self._groups)
 
     def predict(self, X: Matrix) -> Array | None:
         """The ids of new rows, if the clusterer can place them itself."""

@@ -1,141 +1,209 @@
-"""A person's moves and names, as events that speak of rows and so outlive cluster ids."""
+"""A person's moves, merges and names, as events that say exactly which rows they are about."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
 from numbers import Integral
 
 import numpy as np
-from scipy.spatial.distance import cdist
+import pandas as pd
 
 from activecc._arrays import Array
 from activecc._text import printable
+from activecc.constraints import ConstraintSet
 from activecc.errors import InputError
-from activecc.models.protocol import HasGeometry, OffersChoices
-from activecc.session.events import Move, Name
-from activecc.session.names import cluster_named, spread_sample
+from activecc.models.protocol import HasGeometry, Regroups
+from activecc.session.events import Group, Merge, Move, Name, Statement
+from activecc.session.groups import cluster_named
 from activecc.session.state import State
 
-_STAYERS = 5
+_FOLLOWING = 0.5  # the confidence with which a row must belong with the moved ones to follow them
+_CENTRAL = 2_000  # the most rows among which a new group's keeper is sought
 
 
 class Shaper:
+    """Makes the events for one state of a session."""
+
     def __init__(self, state: State, annotator: str | None = None) -> None:
-        self._state, self._annotator = state, annotator
-        if not (isinstance(model := state.model, HasGeometry) and isinstance(model, OffersChoices)):
+        self._state, self._groups, self._annotator = state, state.groups, annotator
+        if not (isinstance(model := state.model, HasGeometry) and isinstance(model, Regroups)):
             raise InputError("This model's groups cannot be shaped.")
         self._model = model
-        self._placed = np.array(state.standing.pile_leaders, np.intp)
-        rows = np.unique(np.r_[state.sample, model.anchors, state.stated.pairs.ravel()])
-        labels, confidence = state.place(rows)
-        standing = [np.isin(rows, some) for some in (model.anchors, self._placed)]
-        order = np.lexsort((confidence, *standing))[::-1]
-        self._rows, self._labels = rows[order], labels[order]
 
-    def members(self, cluster: object) -> Array:
-        """Some of a cluster's rows, those that best stand for it first."""
+    @cached_property
+    def _ranked(self) -> tuple[Array, Array]:
+        """The rows that the model works on, with their ids. Those that stand for a group lead."""
+        outline = self._model.outline(self._state.ids_of)
+        weight = np.bincount(outline.groups)[outline.groups] * outline.is_anchor
+        is_keeper = np.isin(outline.rows, list(self._groups.keepers.values()))
+        confidence = self._state.place(outline.rows)[1]
+        order = np.lexsort((confidence, outline.is_answered, weight, is_keeper))[::-1]
+        return outline.rows[order], outline.ids[order]
+
+    def group(self, cluster: object, leaving: Array | None = None) -> Group:
+        """A cluster as it is shown, or what stays of it."""
         is_id = isinstance(cluster, Integral) and not isinstance(cluster, bool)
-        if not (is_id and (found := self._labels == cluster).any()):
+        if not (is_id and cluster in self._state.partition.ids):
             raise InputError(f"There is no cluster {cluster!r}.")
-        return self._rows[found]
+        assert isinstance(cluster, Integral)
+        rows, ids = self._ranked
+        gone = rows[:0] if leaving is None else leaving
+        if not len(rows := rows[(ids == cluster) & ~np.isin(rows, gone)]):
+            rows = np.setdiff1d(self._members(int(cluster)), gone)[:_CENTRAL]
+        return Group(int(cluster), tuple(rows.tolist()))
 
-    def _anchors(self, clusters: Iterable[int], moved: Array) -> tuple[int, ...]:
-        """A row of each cluster that stays where it is."""
-        staying = ~np.isin(self._rows, moved)
-        rows, labels = self._rows[staying], self._labels[staying]
-        return tuple(int(row) for c in sorted(clusters) for row in rows[labels == c][:1])
+    def _members(self, cluster: int) -> Array:
+        return np.flatnonzero(self._state.placed[0] == cluster)
 
-    def _stayers(self, moved: Array) -> tuple[int, ...]:
-        """Of each cluster that loses rows, as many that stay, or its rest would follow those."""
-        left, coordinates = self._state.place(moved)[0], self._model.whitened
-        found: list[int] = []
-        for cluster, count in zip(*np.unique(left, return_counts=True), strict=True):
-            if len(rows := self._rows[(self._labels == cluster) & ~np.isin(self._rows, moved)]):
-                points, gone = coordinates(rows), coordinates(moved[left == cluster][:_STAYERS])
-                loyalty = cdist(points, gone).min(axis=1) - cdist(points, points[:1])[:, 0]
-                found += rows[np.argsort(-loyalty, kind="stable")[: min(count, _STAYERS)]].tolist()
-        return tuple(found)
-
-    def _size(self, cluster: int) -> int:
-        share = np.mean(self._state.place(self._state.sample)[0] == cluster)
-        return round(share * self._state.n_rows)
-
-    def place(self, rows: Array, cluster: int | str) -> Move:
+    def place(self, rows: Array, cluster: int | str, *, asked: bool = False) -> Move:
         if isinstance(cluster, str):
             if not (name := cluster.strip()):
                 raise InputError("A group's name cannot be blank.")
             if (known := cluster_named(self._state.names, name)) is None:
-                apart = self._anchors(self._state.names, rows) + self._stayers(rows)
-                return self._move(rows, apart=apart, name=name)
+                return self._with_followers(self.found(rows, name, asked))
             cluster = known
-        self.members(cluster)
-        (target,) = self._anchors([cluster], rows) or (None,)
-        arriving = rows[self._state.place(rows)[0] != cluster]
-        return self._move(rows, target, self._stayers(arriving))
+        return self._with_followers(replace(self._move(rows, self.group(cluster)), asked=asked))
 
-    def separate(self, rows: Array) -> Move:
-        left = set(self._state.place(rows)[0].tolist())
-        if not (apart := self._stayers(rows)) and len(left) == 1:
+    def separate(self, rows: Array, staying: Array | None = None) -> Move:
+        """Just these rows, since they were picked as a whole group."""
+        left = pd.Series(self._state.ids_of(rows)).value_counts().index.tolist()
+        sources = [group for c in left if (group := self.group(c, rows)).rows]
+        if not sources and len(left) == 1:
             raise InputError("These rows are a whole cluster already. Leave some of them behind.")
-        return self._move(rows, apart=apart)
+        if staying is None:
+            staying = self._rest_of_proposal(rows, left[0]) if len(left) == 1 else rows[:0]
+        staying = np.setdiff1d(staying, rows)
+        if not sources or (self._state.ids_of(staying) != sources[0].id).any():
+            staying = staying[:0]
+        move = self._move(rows, self._new_group(rows), staying)
+        apart = tuple(source.rows[0] for source in sources)
+        return replace(move, sources=tuple(sources), apart=apart, founds=True)
+
+    def _rest_of_proposal(self, rows: Array, cluster: int) -> Array:
+        """Whoever separates most of a proposed split has looked at the rest, and left it."""
+        proposed = self.propose_split(cluster)
+        return proposed if 2 * np.isin(proposed, rows).sum() > len(proposed) else rows[:0]
 
     def propose_split(self, cluster: int) -> Array:
-        self.members(cluster)
-        rows = np.flatnonzero(self._state.placed[0] == cluster)
+        self.group(cluster)
+        rows = self._members(cluster)
         return rows[self._model.lesser_half(rows)]
 
-    def merge(self, a: int, b: int) -> Move:
-        both = np.r_[self.members(a), self.members(b)]
+    def split_off(self, cluster: int, rows: Array, parent: int) -> Move:
+        """The `rows` leave `parent` for the `cluster`, whose first row now stands for them all."""
+        group = self.group(cluster)
+        followers = np.setdiff1d(rows, [*group.rows[:1], *self._groups.fixed])
+        rest = self.group(parent, followers)
+        move = replace(self._move(np.array(group.rows[:1]), group), apart=rest.rows[:1])
+        return self.followed(replace(move, sources=(rest,)), followers)
+
+    def found(self, rows: Array, name: str, asked: bool = False) -> Move:
+        move = replace(self._move(rows, self._new_group(rows)), name=name, founds=True, asked=asked)
+        # Whoever names a choice's row has not said that it differs from its cluster, and the small
+        # rest of a cluster may well belong with what was taken from it.
+        rests = [] if asked else [self.group(c, rows) for c in np.unique(self._state.ids_of(rows))]
+        is_most = [2 * len(rest.rows) >= len(self.group(rest.id).rows) for rest in rests]
+        return replace(
+            move, apart=tuple(r.rows[0] for r, m in zip(rests, is_most, strict=True) if m)
+        )
+
+    def _new_group(self, rows: Array) -> Group:
+        """Its most central row leads."""
+        some = rows[:: 1 + len(rows) // _CENTRAL]
+        points = self._model.whitened(some)
+        order = np.argsort(np.square(points - points.mean(axis=0)).sum(axis=1), kind="stable")
+        cluster = max([*self._state.partition.ids.tolist(), *self._groups.reserved]) + 1
+        return Group(cluster, tuple(some[order].tolist()))
+
+    def _move(self, rows: Array, group: Group, staying: Array | None = None) -> Move:
+        left = np.setdiff1d(self._state.ids_of(rows), group.id).tolist()
+        rests = [self.group(cluster, rows) for cluster in left]
+        keepers, fixed = self._groups.keepers, np.r_[rows, [] if staying is None else staying]
+        pairs, _ = self._said
+        after = np.where(np.isin(pairs, rows), group.id, self._ids_of(pairs))
+        return Move(
+            tuple(rows.tolist()),
+            group,
+            sources=tuple(rest for rest in rests if rest.rows and keepers.get(rest.id, -1) in rows),
+            empties=tuple(rest.id for rest in rests if not rest.rows),
+            staying=() if staying is None else tuple(staying.tolist()),
+            overrules=self._contrary(after, np.isin(pairs, fixed).sum(axis=1) > 0),
+            annotator=self._annotator,
+        )
+
+    @cached_property
+    def _said(self) -> tuple[Array, Array]:
+        """The pairs that were answered, and which of them with "same"."""
+        said = [a for a in self._state.standing.answers if a.same is not None and a.via != "move"]
+        pairs = np.array([(a.i, a.j) for a in said], np.intp).reshape(-1, 2)
+        return pairs, np.array([a.same for a in said], bool)
+
+    def _ids_of(self, pairs: Array) -> Array:
+        return self._state.ids_of(pairs.ravel()).reshape(-1, 2)
+
+    def _contrary(self, ids: Array, is_touched: Array) -> tuple[Statement, ...]:
+        """These yield to the step, so that they drag no other row along."""
+        pairs, same = self._said
+        is_contrary = is_touched & (np.equal(*ids.T) != same)
+        found = zip(*pairs[is_contrary].T.tolist(), same[is_contrary].tolist(), strict=True)
+        return tuple(dict.fromkeys(found))
+
+    def _with_followers(self, move: Move) -> Move:
+        """The rows of the same clusters that the move draws along. None that someone has judged."""
+        state, cluster = self._state, move.group.id
+        left = np.setdiff1d(state.ids_of(np.array(move.rows)), cluster)
+        if not len(left):
+            return move
+        judged = np.r_[move.rows, list(self._groups.fixed), state.stated.pairs.ravel(), move.apart]
+        rows = np.setdiff1d(np.flatnonzero(np.isin(state.placed[0], left)), judged)
+        if not len(rows):
+            return move
+        before, after = (
+            self._model.regrouped(
+                standing.tally.heard,
+                standing.groups.decisions(step),
+                {cluster: np.array(step.rows)},
+            )
+            .partition(ConstraintSet())
+            .place(rows)
+            for step in (replace(move, rows=move.group.rows[:1]), move)
+            for standing in [state.standing.after(step)]
+        )
+        is_drawn = (after[0] == cluster) & (after[1] > _FOLLOWING)
+        return self.followed(move, rows[is_drawn & (move.founds | (before[0] != cluster))])
+
+    def followed(self, move: Move, followers: Array) -> Move:
+        seen = followers[np.isin(followers, self._ranked[0])].tolist()
+        group = Group(move.group.id, tuple(dict.fromkeys([*move.group.rows, *seen])))
+        gone = np.r_[move.rows, followers]
+        rests = [self.group(c, gone) for c in np.setdiff1d(self._state.ids_of(gone), group.id)]
+        kept = {source.id for source in move.sources}
+        return replace(
+            move,
+            group=group,
+            followers=tuple(followers.tolist()),
+            sources=tuple(rest for rest in rests if rest.rows and rest.id in kept),
+            empties=tuple(rest.id for rest in rests if not rest.rows),
+        )
+
+    def merge(self, a: int, b: int) -> Merge:
+        """The id that stays is that of the one with a name, or else of the larger."""
+        both = self.group(a), self.group(b)
         if a == b:
             raise InputError("A merge takes two different clusters.")
-        state = self._state
-        # The ends of every "different" between the two come along, so that the merge overrules it.
-        apart = state.stated.pairs[~state.stated.must_link]
-        apart = apart[np.isin(apart, both).all(axis=1)].ravel()
-        leading = both[np.isin(both, np.r_[self._model.anchors, self._placed, apart])]
-        smaller, larger = sorted((b, a), key=self._size)
-        rows = np.union1d(leading, self.members(smaller)[:1])
-        yielding = state.names.get(smaller, "") if larger in state.names else ""
-        target = int(self.members(larger)[0])
-        return Move(tuple(rows.tolist()), target, (), True, "", yielding, self._annotator)
+        sample, names = self._state.ids_of(self._state.sample), self._state.names
+        ended, kept = sorted(both, key=lambda g: (g.id in names, (sample == g.id).sum(), g.id == a))
+        ids = self._ids_of(self._said[0])
+        is_inside = np.isin(ids, (a, b)).all(axis=1)
+        overrules = self._contrary(np.zeros_like(ids), is_inside & np.not_equal(*ids.T))
+        return Merge(kept, ended, overrules, annotator=self._annotator)
 
-    def _move(
-        self, rows: Array, target: int | None = None, apart: tuple[int, ...] = (), name: str = ""
-    ) -> Move:
-        """The move overrules the rows' earlier answers, so that those drag no other row along."""
-        stated, model = self._state.stated, self._model
-        if target is None and len(anchors := np.setdiff1d(model.anchors, rows)):
-            # A cluster may be several groups, and the rows must leave their own.
-            pairs = np.column_stack([np.full(len(anchors), rows[0]), anchors])
-            apart += (int(anchors[model.p_same(pairs).argmax()]),) * bool(apart)
-        if target is None and apart and self._state.n_clusters is not None:
-            # Or the other clusters would be joined, to keep to the given number.
-            apart += self._anchors(set(self._labels.tolist()), rows)
-        is_moved = np.isin(stated.pairs, rows)
-        crossing = is_moved.sum(axis=1) == 1
-        others, same = stated.pairs[crossing][~is_moved[crossing]], stated.must_link[crossing]
-        there = np.zeros(len(others), bool)
-        if target is not None:
-            labels = self._state.place(np.r_[target, others])[0]
-            there = labels[1:] == labels[0]
-        joining, parting = others[there & ~same], others[~there & same]
-        moved = dict.fromkeys([*rows.tolist(), *joining.tolist()])
-        apart = tuple(dict.fromkeys([*apart, *parting.tolist()]))
-        return Move(tuple(moved), target, apart, name=name, annotator=self._annotator)
-
-    def name(self, cluster: int, name: str) -> list[Name]:
-        self.members(cluster)
-        if (other := cluster_named(self._state.names, name)) not in (None, cluster):
+    def name(self, cluster: int, name: str) -> Name:
+        group = self.group(cluster)
+        if name and (other := cluster_named(self._state.names, name)) not in (None, cluster):
             raise InputError(
                 f"Group {other} is called “{printable(name)}” already. "
                 "Merge the two, or take another name."
             )
-        replaced = tuple(dict.fromkeys(self._state.claims.get(cluster, ())))
-        # Another cluster with one of those names keeps it.
-        namesakes = [(c, n) for c, n in self._state.names.items() if n in replaced and c != cluster]
-        events = [self._name(cluster, name, replaced)] if name or replaced else []
-        return events + [self._name(*namesake) for namesake in namesakes]
-
-    def _name(self, cluster: int, name: str, replaces: tuple[str, ...] = ()) -> Name:
-        rows = spread_sample(np.sort(self.members(cluster)))
-        return Name(rows, name, self._size(cluster), replaces)
+        return Name(group, name, self._annotator)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import pathlib
 from contextlib import suppress
-from functools import cache
 
 import numpy as np
 
@@ -15,17 +14,13 @@ from activecc.session.event_log import Path
 from activecc.session.model_history import ModelHistory
 
 _EVERY = 12  # steps between two writes, which is the most that a crash makes anyone wait for
-_PROBES = 64
 
 
 class Snapshot:
-    """The cache of a `history`. `inputs` must change with the settings and with the features."""
+    """The cache of a `history`. `inputs` must change with the settings, features and code."""
 
-    def __init__(self, journal: pathlib.Path, history: ModelHistory, inputs: str) -> None:
-        self._file, self._history = journal.with_name(f".{journal.name}.snapshot"), history
-        # Another machine or library may round otherwise, which shows in the first chances.
-        probes = np.arange(min(_PROBES, history.n_rows) // 2 * 2).reshape(-1, 2)
-        self._key = _source_digest() + inputs.encode() + history.first.p_same(probes).tobytes()
+    def __init__(self, file: pathlib.Path, history: ModelHistory, inputs: str) -> None:
+        self._file, self._history, self._key = file, history, inputs.encode()
         self._written: Path = []
 
     def _seals(self, path: Path, counts: list[int]) -> list[str]:
@@ -66,10 +61,3 @@ class Snapshot:
         self._written = list(path)
         with suppress(OSError), replacing(self._file) as draft, draft.open("wb") as file:
             np.savez(file, **arrays)  # type: ignore[arg-type]
-
-
-@cache
-def _source_digest() -> bytes:
-    """A state means something else to other code."""
-    sources = sorted(pathlib.Path(__file__).parents[1].rglob("*.py"))
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()

@@ -22,7 +22,8 @@ PYTHON = {
     "sessions": (
         "Sessions",
         "sessions",
-        "open_session Session Question Choice session.advice.Advice Candidates selection.view.View",
+        "open_session Session Question Choice Proposal session.advice.Advice "
+        "Candidates selection.view.View",
     ),
     "constraints": (
         "Constraints and pruning",

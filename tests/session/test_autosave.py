@@ -32,7 +32,7 @@ def test_a_rerun_keeps_every_answer_and_repeats_none(shop, start):
     with cell() as again:
         assert list(again.events) == list(first.events) and again.names == first.names
         assert np.array_equal(again.labels(), first.labels())
-        again.undo()
+        again.undo(), again.undo()
         assert len(again.answers) == 4
     with pytest.raises(ActiveCCError, match="taken over"):
         first.tell((2, 8), True)

@@ -127,12 +127,11 @@ def test_running_the_cell_again_takes_over(blobs, tmp_path, is_raw):
             cell()
 
 
-def test_an_edited_frame_names_the_row_and_can_go_on(frame, tmp_path):
+def test_an_edited_frame_names_the_row_and_goes_on(frame, tmp_path):
     open_session(frame, journal=tmp_path / "j.jsonl").run(by_kind, 2)
     frame.iloc[4, 0] = 1
-    with pytest.raises(ActiveCCError, match=r"row 4 \(from 0\).*accept_changes=True"):
-        open_session(frame, journal=tmp_path / "j.jsonl")
-    assert open_session(frame, journal=tmp_path / "j.jsonl", accept_changes=True).n_questions == 2
+    with pytest.warns(ActiveCCWarning, match=r"1 row edited .*row 4 \(from 0\)"):
+        assert open_session(frame, journal=tmp_path / "j.jsonl").n_questions == 2
 
 
 @pytest.mark.parametrize(

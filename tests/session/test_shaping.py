@@ -99,3 +99,10 @@ def test_a_bad_move_names_the_cause_and_records_nothing(act, cause):
     with pytest.raises(ActiveCCError, match=cause):
         act(session)
     assert session.undo() is None
+
+
+def test_no_choice_leaves_out_a_rows_own_group_because_it_holds_only_copies():
+    session = Session(np.tile(np.eye(3), (5, 1)), random_state=0)
+    for pair in ((0, 1), (0, 2), (1, 2)):
+        session.tell(pair, False)
+    assert all(choice.row < 3 for choice in session.ask_choices(9))

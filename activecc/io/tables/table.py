@@ -9,9 +9,10 @@ import threading
 import weakref
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from typing import IO, TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -187,6 +188,7 @@ class Table:
     ----------
     origin : the file's name, for messages
     lines : each row's line in the file, if it has lines
+    positions : each row's position in the table of which this is a `subset`, if it is one
     run_on_lines : the lines, in order, that only continue a cell with a line break in it
     header_line : the line of the column names, or 0
     delimiter : what parted the fields of a text file
@@ -203,6 +205,7 @@ class Table:
         self.origin, self.storage, self.lines = origin, storage, lines
         self.has_header = not isinstance(header, int)
         self.run_on_lines: Sequence[int] = ()
+        self.positions: Array | None = None
         self.header_line = 0
         self.delimiter: str | None = None
         self.from_spreadsheet = False
@@ -223,6 +226,21 @@ class Table:
         for block in blocks(len(next(iter(columns.values()))), 1, 2048):
             storage.add([cells[block] for cells in columns.values()])
         return cls(origin, list(columns), storage)
+
+    def subset(self, rows: Array) -> Table:
+        """Some rows, in their order, which keep their numbers and their looks."""
+        is_wanted = np.isin(np.arange(len(self)), rows).tolist()
+        part = copy(self)
+        vars(part).pop("_by_name", None)
+        part.storage = SpooledStorage.of(compress(self.rows(), is_wanted), len(self.columns))
+        part.columns = [replace(column, table=part) for column in self.columns]
+        part.lines = None if self.lines is None else self.lines[rows]
+        part.positions, part.original, part.decimal_mark = rows, None, self.decimal_mark
+        return part
+
+    def position(self, row: int) -> int:
+        """In the whole table."""
+        return row if self.positions is None else int(self.positions[row])
 
     def __len__(self) -> int:
         return self.storage.starts[-1]
@@ -262,14 +280,14 @@ class Table:
     def row_number(self, row: int) -> int:
         """The number that a spreadsheet shows beside a row. It counts from 1."""
         if self.lines is None:
-            return row + 1
+            return self.position(row) + 1
         line = int(self.lines[row])
         return line - bisect_right(self.run_on_lines, line)
 
     def place(self, row: int) -> str:
         """Where a row is, for a message."""
         if self.lines is None:
-            return f"{self.origin}, row {row} (from 0)"
+            return f"{self.origin}, row {self.position(row)} (from 0)"
         line, number = int(self.lines[row]), self.row_number(row)
         return f"{self.origin}, line {line}" + f" (row {number} in a spreadsheet)" * (number < line)
 

@@ -45,7 +45,7 @@ _LAST_ROUNDS = 0.25  # with k groups reached, this share of the rounds leaves th
 
 def batch_fit(fit: Fit, votes: Votes) -> ModelState:
     """The best of several starts, the last of them from what the better ones agree on."""
-    context, is_first = fit.context, not len(fit.votes)
+    context, is_first = fit.context, fit.is_untouched
 
     def run_from(start: ModelState) -> Fit:
         found = Fit(context, start, fit.votes)
@@ -124,7 +124,7 @@ def _step(fit: Fit, votes: Votes, left: int) -> ModelState:
     No question follows here that would resolve a provisional group. So few are founded, and
     those beyond a given number are joined to the others within the first half of the steps.
     """
-    constants, k = fit.context.constants, fit.context.n_clusters
+    constants, k = fit.context.constants, fit.n_clusters
     now = Inference(fit.context, fit.state, fit.vote, votes, _MORE_SWEEPS * constants.sweeps)
     change = SplitMergeStep(fit, now, _block_model(fit, now) if constants.block_model else None)
     if k is not None and not votes.closure.conflicting:

@@ -67,7 +67,7 @@ class Shortlist:
 
     def _of_merges(self, count: int) -> Iterator[Candidate]:
         odds = self._fit.merges.odds
-        chances = expit(odds)
+        chances = expit(odds) * ~self._fit.merges.is_wanted  # those wait for a person
         # The more groups are strays of one row, the more it is worth to settle them.
         bonus = (
             self._fit.context.constants.merge_bonus * len(odds) / max(1, (self._sizes > 1).sum())

@@ -39,7 +39,8 @@ def join_groups(fit: Fit, count: int | None) -> Array:
             / (_START_ANSWERS + len(fit.votes))
         )
     # What a person has set apart is never forced to join, nor joins by guess unless k calls for it.
-    bound = fit.inference.bound_groups
+    is_owned = fit.inference.is_owned.copy()
+    bound = np.r_[fit.inference.bound_groups, np.flatnonzero(is_owned)]
     odds[bound] = np.where((odds[bound] > 0) & bool(count), odds[bound], -np.inf)
     others = np.argsort(-odds, axis=1)[:, : None if count else _PARTNERS]
     groups, others = np.repeat(np.arange(len(odds)), others.shape[1]), others.ravel()
@@ -60,7 +61,9 @@ def join_groups(fit: Fit, count: int | None) -> Array:
                 break
             # The evidence is that of all the groups which have joined the two by now.
             large = target[other]
-            if target[small] == small != large and evidence[small, large] > refusal:
+            is_refused = evidence[small, large] <= refusal or is_owned[small] & is_owned[large]
+            if target[small] == small != large and not is_refused:
+                is_owned[large] |= is_owned[small]
                 target[target == small], left = large, left - 1
                 evidence[large] += evidence[small]
                 evidence[:, large] = evidence[large]
@@ -69,7 +72,7 @@ def join_groups(fit: Fit, count: int | None) -> Array:
 
 def cluster_count(fit: Fit) -> int | None:
     """The given number, or more if the answers set more groups apart from each other."""
-    if (k := fit.context.n_clusters) is None:
+    if (k := fit.n_clusters) is None:
         return None
     apart = fit.inference.merge_evidence < _PROVEN_APART
     free, found = np.ones(len(apart), bool), 0
@@ -90,15 +93,21 @@ class Clusters:
     """
 
     def __init__(self, fit: Fit) -> None:
-        self._fit = fit
-        if len(fit.votes):
-            self.of_group = np.unique(join_groups(fit, cluster_count(fit)), return_inverse=True)[1]
-            self.of_site = self.of_group[fit.placed]
-        else:
+        self._fit, state, is_owned = fit, fit.state, fit.inference.is_owned
+        if fit.is_untouched:
             self.of_site = fit.context.first_labels
             self.of_group = self.of_site[fit.inference.anchor_sites]
+        else:
+            is_given = len(state.given_ids) > 0
+            joined = state.given_ids if is_given else join_groups(fit, cluster_count(fit))
+            self.of_group = np.unique(joined, return_inverse=True)[1]
+            self.of_site = self.of_group[fit.placed]
         self.count = int(max(self.of_group.max(), self.of_site.max())) + 1
-        self.ids = carry_ids(self.of_site, self.count, fit.state.ids)
+        if len(state.given_ids):
+            self.ids = np.unique(state.given_ids)
+        else:
+            fixed = dict(zip(self.of_group[is_owned], state.owners[is_owned], strict=True))
+            self.ids = carry_ids(self.of_site, self.count, state.ids, fixed, state.reserved)
         self.site_ids = self.ids[self.of_site]
 
     def summed(self, beliefs: Array) -> Array:
@@ -121,7 +130,7 @@ class Clusters:
         together = self.of_group[:, None] == self.of_group
         is_guessed = (together & fit.merges.allowed).any(axis=1)
         # With a given number of clusters, a group beyond it must join one of the others.
-        alone = np.where(is_guessed & (fit.context.n_clusters is not None), 1e-30, 1)
+        alone = np.where(is_guessed & (fit.n_clusters is not None), 1e-30, 1)
         settled = ((joins * together).sum(axis=1) + ~is_guessed) / (joins.sum(axis=1) + alone)
         is_lesser = splits.half % 2 == splits.sizes.argmin(axis=1)[fit.placed]
         whole = np.where(is_lesser, expit(fit.splits.odds)[fit.placed], 1)

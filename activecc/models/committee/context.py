@@ -16,7 +16,7 @@ from activecc.models.committee.gaussian_process import GaussianProcess
 from activecc.models.committee.geometry import Geometry
 from activecc.models.committee.linear_algebra import best_of_each, means, membership
 from activecc.models.committee.start import start
-from activecc.models.committee.state import ModelState
+from activecc.models.committee.state import NOBODY, ModelState
 
 
 class FitContext:
@@ -77,6 +77,10 @@ class FitContext:
             membership=Calibration.at(constants.membership, constants.prior_precision),
             merge=Calibration.at(constants.merge, constants.prior_precision),
             no_split=Calibration.at(constants.no_split, constants.prior_precision),
+            owners=np.full(size, NOBODY),
+            given_ids=np.empty(0, np.intp),
+            reserved=np.empty(0, np.intp),
+            n_added=0,
         )
 
     def state_around(self, classes: list[list[int]]) -> ModelState:
@@ -96,4 +100,5 @@ class FitContext:
             anchors=np.unique(groups, return_index=True)[1],
             placed=placed.astype(np.int16),
             taught=placed.astype(np.int16),
+            owners=np.full(count + len(others), NOBODY),
         )

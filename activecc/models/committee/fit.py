@@ -31,6 +31,7 @@ class Fit:
 
     def __init__(self, context: FitContext, state: ModelState, votes: Votes) -> None:
         self.context, self.state, self.votes = context, state, votes
+        self.n_clusters = state.n_clusters(context.n_clusters)
         # The experts carry the exemplars' groups to all sites.
         self.vote = CommitteeVote(context, state)
         # Belief propagation weighs the answers against that vote.
@@ -42,6 +43,11 @@ class Fit:
         # Each answer is predicted from the others, which shows who errs.
         self.left_out_odds = self._left_out_odds()
         self.distrust = self._distrust()
+
+    @property
+    def is_untouched(self) -> bool:
+        """Whether nothing has been answered or decided yet."""
+        return not (len(self.votes) or len(self.state.given_ids) or len(self.state.reserved))
 
     def _left_out_odds(self) -> Array:
         """With the chance that groups merge or split, which propagation takes for nil."""

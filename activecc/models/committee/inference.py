@@ -16,7 +16,7 @@ from activecc.models.committee.context import FitContext
 from activecc.models.committee.linear_algebra import best_of_each
 from activecc.models.committee.membership import CommitteeVote
 from activecc.models.committee.propagation import propagate
-from activecc.models.committee.state import ModelState
+from activecc.models.committee.state import NOBODY, ModelState
 
 BINDING = 1e6  # the log odds that nothing outweighs
 _HELD_APART = -2  # the most evidence for merging two groups whose anchors the closure sets apart
@@ -30,7 +30,7 @@ class Inference:
     ----------
     exemplars, sites : those of the state, then the rows that only the votes mention
     ends : each answered pair's two exemplars
-    anchors : each group's exemplar
+    anchors, is_owned : each group's exemplar, and whether that is the keeper of a person's cluster
     fixed : the group of each exemplar that has no choice, and else −1
     groups : each exemplar's likeliest group; the number of groups stands for none
     bound, weighed : a mask of the pairs that binding answers settle, and the others' positions
@@ -62,6 +62,7 @@ class Inference:
 
         # Anchors have no choice, and nor have the rows that binding answers tie to them.
         self.anchors, self.fixed = state.anchors, np.full(len(start), -1)
+        self.is_owned = state.owners != NOBODY
         if self.bound.any():
             binding = Closure(self.ends[self.bound], log_odds[self.bound] > 0)
             is_settled = [binding.relation(i, j) is not None for i, j in self.ends.tolist()]
@@ -86,10 +87,11 @@ class Inference:
         for component, members in binding.members.items():
             if binding.apart[component]:
                 merit[max(members, key=binding.links.degree)] = 1 + 1 / len(members)
-        merit[self.anchors] += _INCUMBENT
+        merit[self.anchors] += np.where(self.is_owned, np.inf, _INCUMBENT)
         self.anchors = best_of_each(groups, merit, count)
         homes = np.full(components.max() + 1, -1)
-        homes[components[self.anchors]] = np.arange(count)
+        owned_last = np.argsort(self.is_owned, kind="stable")
+        homes[components[self.anchors[owned_last]]] = owned_last
         for component, members in binding.members.items():
             taken = homes[list(binding.apart[component])]
             is_driven_out = len(taken) and (len(members) > 1 or groups[members[0]] in taken)

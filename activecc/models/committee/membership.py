@@ -41,14 +41,15 @@ class CommitteeVote:
         sureness = logit(shares.max(axis=1).clip(*_SHARE_RANGE))
         self.signals = np.column_stack([np.ones(len(shares)), sureness, self.variance - 0.5])
         odds = state.membership.log_odds(self.signals).clip(-_MOST_ODDS, _MOST_ODDS)
-        new_group = self._chance_of_new_group(context, shares.shape[1])
+        new_group = self._chance_of_new_group(context, state)
         self.prior = self._prior(shares, expit(odds).astype(np.float32), new_group)
 
-    def _chance_of_new_group(self, context: FitContext, count: int) -> float:
+    def _chance_of_new_group(self, context: FitContext, state: ModelState) -> float:
         """The more exemplars each group has, the less likely it is that one is still missing."""
+        count, k = len(state.anchors), state.n_clusters(context.n_clusters)
         seen = count + len(self.trained) / _EXEMPLARS_PER_GROUP
         chance = context.constants.new_group * count / seen
-        return chance / _RARER_AT_K if count >= (context.n_clusters or np.inf) else chance
+        return chance / _RARER_AT_K if count >= (k or np.inf) else chance
 
     def _prior(self, shares: Array, is_right: Array, new_group: float) -> Array:
         """The voted group gets the chance of being right, and the others a flattened vote."""

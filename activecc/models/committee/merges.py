@@ -28,6 +28,7 @@ class MergeCandidates:
     started_together : the chance that a site of each was in one cluster before any answer
     signals : those of the regression that gives the `prior`
     prior, odds : the log odds of a merge, by the shape of the data and with the answers
+    is_wanted : the merges of a person's groups that the model would make of its own
     """
 
     def __init__(
@@ -71,6 +72,8 @@ class MergeCandidates:
         self.signals = np.stack(np.broadcast_arrays(*signals), axis=-1, dtype=np.float32)
         self.prior = np.where(self.allowed, state.merge.log_odds(self.signals), -np.inf)
         self.odds = self.prior + inference.merge_evidence
+        is_clear = np.minimum(self.odds, inference.merge_evidence) > context.constants.decisive
+        self.is_wanted = is_clear & np.outer(inference.is_owned, inference.is_owned)
 
 
 def _nearer_rivals(centres: Array, rivals: Array) -> Array:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import expit
 
-from activecc._arrays import Array, Matrix
+from activecc._arrays import Array, Matrix, Pair
 from activecc._threads import single_threaded
 from activecc.annotators.votes import Votes
 from activecc.constraints import ConstraintSet
@@ -18,9 +21,11 @@ from activecc.models.committee.context import FitContext
 from activecc.models.committee.fit import Fit
 from activecc.models.committee.partition import CommitteePartition
 from activecc.models.committee.propagation import chance_same
+from activecc.models.committee.regrouping import Regrouping, resumed_state
 from activecc.models.committee.state import ModelState
 from activecc.models.committee.step import step
-from activecc.models.protocol import ByRow, Candidate, SavedState
+from activecc.models.committee.strangers import find_strangers
+from activecc.models.protocol import ByRow, Candidate, Decisions, Outline, SavedState
 
 # Imported answers that a session asked for are taken in turn, as it took them.
 _SINGLY = 300  # so many one at a time,
@@ -31,7 +36,7 @@ _MAIN_PART = 0.8  # a group with this share of its cluster has only strays besid
 
 
 class CommitteeModel:
-    """A `Model` that `HasGeometry` and `OffersChoices`.
+    """A `Model` that `HasGeometry`, `OffersChoices` and `Regroups`.
 
     It works on one thread, since other counts would round in other ways.
     """
@@ -148,6 +153,35 @@ class CommitteeModel:
     def exemplars(self, is_usable: ByRow) -> list[Array]:
         shortlist = Shortlist(self._fit, is_usable(self.sample))
         return [shortlist.exemplars(group) for group in range(len(self.anchors))]
+
+    # Regroups
+
+    @single_threaded()
+    def regrouped(
+        self, votes: Votes, decisions: Decisions, moved: Mapping[int, Array]
+    ) -> CommitteeModel:
+        regrouping = Regrouping(self._fit, self._clusters, decisions)
+        for cluster, rows in moved.items():
+            regrouping.move(rows, cluster)
+        return self._at(regrouping.state(), votes)
+
+    def wanted_merges(self) -> list[Pair]:
+        ids = self._fit.state.owners[np.argwhere(self._fit.merges.is_wanted)]
+        return [(a, b) for a, b in ids.tolist()]
+
+    def outline(self, ids_of: ByRow) -> Outline:
+        rows = np.union1d(self.sample, self._fit.inference.exemplars)
+        groups = self._fit.beliefs_of(rows)[:, :-1].argmax(axis=1)
+        answered = np.isin(rows, self._fit.votes.pairs)
+        return Outline(rows, ids_of(rows), groups, np.isin(rows, self.anchors), answered)
+
+    @single_threaded()
+    def resumed(self, votes: Votes, outline: Outline, ids_of: ByRow) -> CommitteeModel:
+        state = resumed_state(self._context, outline, ids_of(self.sample))
+        return self._at(replace(state, taught_at=len(votes)), votes)
+
+    def strangers(self, is_new: Array) -> list[Array]:
+        return find_strangers(self._geometry, is_new)
 
     def lesser_half(self, rows: Array) -> Array:
         sites = self._geometry.sites(rows)

@@ -8,6 +8,7 @@ import numpy as np
 
 from activecc._arrays import Array
 from activecc.constraints import ConstraintSet
+from activecc.models.cluster_ids import unused_ids
 from activecc.models.committee.clusters import Clusters
 from activecc.models.committee.enforce_constraints import enforce_constraints
 from activecc.models.committee.fit import Fit
@@ -39,9 +40,9 @@ class CommitteePartition:
 
         labels = likeliest = chances.argmax(axis=1)
         if len(kept):
-            labels = enforce_constraints(chances, rows, kept.closure_graph, fit.context.n_clusters)
+            labels = enforce_constraints(chances, rows, kept.closure_graph, fit.n_clusters)
         confidence[labels != likeliest] = _FORCED
-        opened = np.setdiff1d(np.arange(labels.max() + 1), clusters.ids)
+        opened = unused_ids(np.r_[clusters.ids, fit.state.reserved], labels.max() + 1)
         ids = np.r_[clusters.ids, opened][labels]
         self.ids, self._placed = np.unique(ids), np.column_stack([ids, confidence])
 
@@ -100,8 +101,13 @@ class CommitteePartition:
         if labels is None:
             return self._own_predictor
         every = labels(np.arange(self._geometry.X.shape[0]))
-        ids = np.unique(every)
-        return self._regress((every[self._geometry.rows, None] == ids).astype(np.float32), ids)
+        ids, theirs = np.unique(every), every[self._geometry.rows]
+        targets = (theirs[:, None] == ids).astype(np.float32)
+        # Where the two agree, the model's own chances say more.
+        agreed = np.flatnonzero(theirs == self.ids[self._targets.argmax(axis=1)])
+        _, columns, own = np.intersect1d(ids, self.ids, return_indices=True)
+        targets[np.ix_(agreed, columns)] = self._targets[np.ix_(agreed, own)]
+        return self._regress(normalised(targets), ids)
 
     def place(self, rows: Array | None = None) -> tuple[Array, Array]:
         """The id and the confidence of `rows` of the data, or of all its rows."""

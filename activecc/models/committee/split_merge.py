@@ -13,11 +13,11 @@ from activecc.models.committee.block_model import BlockModel
 from activecc.models.committee.fit import Fit
 from activecc.models.committee.inference import Inference
 from activecc.models.committee.linear_algebra import best_of_each
-from activecc.models.committee.state import ModelState
+from activecc.models.committee.state import NOBODY, ModelState
 
 _PULL = 0.5  # in log odds, answers that favour a group by more have not driven a row out
 _TYPICAL = 0.1  # the share of a half's sites, those nearest to its centre, that are typical of it
-_LEAST_BELIEF = 0.02  # smaller ones are dropped, so that states are small enough to keep
+LEAST_BELIEF = 0.02  # smaller ones are dropped, so that states are small enough to keep
 
 
 class SplitMergeStep:
@@ -48,7 +48,8 @@ class SplitMergeStep:
     def merge_and_split(self, merging: bool = True) -> None:
         """Make the changes that are clear, and that the answers back, the clearest first."""
         odds = np.column_stack([self.merge_odds, -self.no_split_odds])
-        evidence = np.column_stack([self._merge_evidence * merging, -self._no_split_evidence])
+        may_merge = merging & ~np.outer(self.now.is_owned, self.now.is_owned)
+        evidence = np.column_stack([self._merge_evidence * may_merge, -self._no_split_evidence])
         cells = np.argwhere(np.minimum(odds, evidence) > self.fit.context.constants.decisive)
         for group, other in cells[np.argsort(-odds[tuple(cells.T)], kind="stable")].tolist():
             if not {group, other} & self._changed:
@@ -113,15 +114,19 @@ class SplitMergeStep:
         moved = np.array(list(self._moved.items()), np.intp).reshape(-1, 2)
         beliefs = self.now.posterior.beliefs[:, :-1].copy()
         beliefs[moved[:, 0]] = 0
-        rows, groups = np.nonzero(beliefs > _LEAST_BELIEF)
+        rows, groups = np.nonzero(beliefs > LEAST_BELIEF)
         shares = np.r_[beliefs[rows, groups], np.ones(len(moved), np.float32)]
         cells = np.r_[rows, moved[:, 0]], place[np.r_[groups, moved[:, 1]]]
         placed = place[self._placed].astype(np.int16)
+        # A person's group keeps its anchor and its id, also when it joins a larger one.
+        anchors, owners = np.array(self._anchors)[staying], np.full(len(staying), NOBODY)
+        owned = np.flatnonzero(self.now.is_owned)
+        anchors[place[owned]], owners[place[owned]] = self.now.anchors[owned], before.owners[owned]
         return replace(
             before,
             exemplars=self.now.exemplars,
             beliefs=sparse.csr_array((shares, cells), shape=(len(beliefs), len(staying))),
-            anchors=np.array(self._anchors)[staying],
+            anchors=anchors,
             placed=placed,
             ids=ids.astype(np.int16),
             taught=placed if relearn else before.taught,
@@ -129,4 +134,6 @@ class SplitMergeStep:
             annotators=fit.votes.names,
             distrust=fit.distrust,
             consensus=np.empty(0),
+            owners=owners,
+            given_ids=before.given_ids[:0],
         )

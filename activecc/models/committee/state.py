@@ -13,6 +13,8 @@ from scipy import sparse
 from activecc._arrays import Array
 from activecc.models.committee.calibration import Calibration
 
+NOBODY = -1  # the owner of a group that is the model's own
+
 _CALIBRATIONS = ("membership", "merge", "no_split")
 _SPARSE_PARTS = ("data", "indices", "indptr")
 
@@ -33,6 +35,9 @@ class ModelState:
     consensus : just after a whole set was fitted, its pairs' mean left-out odds over the starts
     membership, merge, no_split : the regressions for the chances that a row is of its voted
         group, that a group is part of another, and that its halves are one
+    owners : for each group, the id of the person's cluster whose keeper is its anchor
+    given_ids : each group's cluster id if those were set from outside, and else empty
+    reserved, n_added : as in `Decisions`
     """
 
     exemplars: Array
@@ -48,6 +53,14 @@ class ModelState:
     membership: Calibration
     merge: Calibration
     no_split: Calibration
+    owners: Array
+    given_ids: Array
+    reserved: Array
+    n_added: int
+
+    def n_clusters(self, given: int | None) -> int | None:
+        """The `given` number, after what people have founded and merged."""
+        return given and max(1, given + self.n_added, int((self.owners != NOBODY).sum()))
 
     def to_arrays(self) -> dict[str, Array]:
         arrays = {
@@ -55,7 +68,7 @@ class ModelState:
         }
         for name in _CALIBRATIONS:
             arrays[name] = np.vstack([getattr(self, name).weights, getattr(self, name).precision])
-        rest = json.dumps([self.taught_at, self.annotators]).encode()
+        rest = json.dumps([self.taught_at, self.annotators, self.n_added]).encode()
         arrays["rest"] = np.frombuffer(rest, np.uint8)
         return arrays | {name: getattr(self.beliefs, name) for name in _SPARSE_PARTS}
 
@@ -64,6 +77,7 @@ class ModelState:
         parts: dict[str, Any] = dict(arrays)
         shape = len(parts["exemplars"]), len(parts["anchors"])
         parts["beliefs"] = sparse.csr_array(tuple(map(parts.pop, _SPARSE_PARTS)), shape=shape)
-        parts["taught_at"], parts["annotators"] = json.loads(parts.pop("rest").tobytes())
+        rest = json.loads(parts.pop("rest").tobytes())
+        parts["taught_at"], parts["annotators"], parts["n_added"] = rest
         parts |= {n: Calibration(parts[n][0], parts[n][1:]) for n in _CALIBRATIONS}
         return cls(**parts)

@@ -1,5 +1,6 @@
-"""A session's events on disk, as JSON Lines. docs/reference/journal.md defines the format."""
+"""A session's log on disk."""
 
 from activecc.session.journal.journal import Journal
+from activecc.session.journal.store import Store
 
-__all__ = ["Journal"]
+__all__ = ["Journal", "Store"]

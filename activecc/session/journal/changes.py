@@ -1,24 +1,32 @@
-"""How the data differs from what a journal knew, and whether its answers still fit."""
+"""Finding a journal's records again in data that was sorted, cut, extended or edited."""
 
 from __future__ import annotations
 
-import base64
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from activecc._arrays import Array, Matrix
-from activecc._text import count, listing
+from activecc._arrays import Array
+from activecc._text import count
 from activecc.errors import InputError
-from activecc.io.journal_file import JsonObject
-from activecc.io.row_keys import RowKeys, features_fingerprint, run_length
+from activecc.io.digests import mix
+from activecc.io.row_keys import RowKeys
+from activecc.io.sketches import likeness
+from activecc.session.journal.roster import Roster
 
 OFFER = "add --accept-changes (in Python, accept_changes=True)"
 _NAMED_ROWS = 5
+_FEWEST_KNOWN = 0.1  # with a smaller share of known rows, it is other data
+# An edited row is more like its old self than this share of neighbouring rows are like each other.
+_UNLIKE, _LEAST_LIKENESS = 0.95, 0.3
 
 
 class EditedError(InputError):
-    """Rows were edited or added at the end, so the user may choose to go on."""
+    """Only the user can tell whether some rows are still the same items."""
 
     def __init__(self, change: str) -> None:
         super().__init__(
@@ -28,77 +36,137 @@ class EditedError(InputError):
         self.change = change
 
 
-def describe(X: Matrix, keys: RowKeys | None) -> JsonObject:
-    """What a journal stores of its data."""
-    if keys is None:
-        return {"rows": np.shape(X)[0], "fingerprint": features_fingerprint(X), "ids": False}
-    n_rows = len(keys.digests)
-    known = {"rows": n_rows, "fingerprint": keys.fingerprint(), "ids": bool(keys.ids)}
-    return known if keys.ids else known | {"marks": keys.marks(n_rows)}
+def changed_since(path: Path) -> str:
+    return f"The data has changed since the journal {path} was started:"
 
 
-def check_data(path: Path, then: JsonObject, now: JsonObject, keys: RowKeys | None) -> None:
-    """Raise unless each stored position or id still means the row that it meant."""
-    if now["fingerprint"].split(":")[0] != then["fingerprint"].split(":")[0]:
-        raise InputError(
-            f"The journal {path} was started in Python by Session(X, path=...), and knows only "
-            "X. Resume it that way, or carry its answers over with "
-            f"`activecc export {path} --constraints FILE`."
-            if keys
-            else f"The journal {path} was started by `activecc label` or open_session, and knows "
-            "the records and not X. Resume it with open_session(data, journal=...)."
-        )
-    if now["ids"] == then["ids"] and (now["ids"] or now["fingerprint"] == then["fingerprint"]):
-        return
-    start = f"The data has changed since the journal {path} was started:"
-    change, may_go_on = _compare(then, now, keys)
-    if may_go_on:
-        raise EditedError(f"{start} {change}.")
-    raise InputError(
-        f"{start} {change}, so its answers could land on the wrong rows. Restore the data, or use "
-        f"a new journal. `activecc export {path} --constraints FILE` writes the answers by the "
-        "rows' old positions."
-    )
+def other_data(path: Path, change: str) -> InputError:
+    return InputError(f"{changed_since(path)} {change}. Restore the data, or use a new journal.")
 
 
-def _compare(then: JsonObject, now: JsonObject, keys: RowKeys | None) -> tuple[str, bool]:
-    """The change in words, and whether the earlier rows seem to be where they were."""
-    was, grown = then["rows"], now["rows"] - then["rows"]
-    sizes = f"it had {count(was, 'row')} and has {now['rows']:,}"
-    if keys is None or keys.ids or then["ids"]:
-        return sizes if grown else "some of its values differ", False
-    if "marks" not in then:
-        unknown = "some rows were edited or re-sorted, and a journal this old cannot tell which"
-        return sizes if grown else unknown, not grown
-    old, new = _unpack(then["marks"]), _unpack(keys.marks(was))
-    runs = np.flatnonzero(old[: len(new)] != new)
-    places = [_place(keys, run, run_length(was), was) for run in runs[:_NAMED_ROWS].tolist()]
-    # A row that moved is now among those that differ, or was pushed past the old end.
-    elsewhere = np.r_[new[runs], keys.digests[was:][-len(runs) :].astype("<u2")]
-    # Some marks recur by chance, but not half of them.
-    is_moved = 2 * np.isin(old[runs], elsewhere).sum() >= max(len(runs), 1)
-    if grown < 0 or is_moved or 2 * len(runs) > len(old):
-        what = sizes if grown else "rows were re-sorted" if is_moved else "most rows differ"
-        return what + (f" (the first difference: {places[0]})" if places else ""), False
-    places[1:] = [place.removeprefix(places[0].rpartition(", ")[0] + ", ") for place in places[1:]]
-    more = f" and {len(runs) - len(places):,} more" if len(runs) > len(places) else ""
-    parts = [f"there is an edit in {', '.join(places)}{more}"] if places else []
-    parts += [f"it has {count(grown, 'more row')} at the end"] if grown else []
-    return ", and ".join(parts) or "a row was edited", True
+def places(keys: RowKeys, rows: Array) -> str:
+    """Some rows as the user knows them, with their file named once."""
+    some = rows[:_NAMED_ROWS].tolist()
+    first, *others = (keys.ids[row] if keys.ids else keys.place(row) for row in some)
+    file = "" if keys.ids else first.rpartition(", ")[0] + ", "
+    more = f" and {len(rows) - len(some):,} more" if len(rows) > len(some) else ""
+    return ", ".join([first, *(place.removeprefix(file) for place in others)]) + more
 
 
-def _unpack(marks: str) -> Array:
-    return np.frombuffer(base64.b64decode(marks), "<u2")
+@dataclass(frozen=True)
+class Matcher:
+    """Compares the data of `keys` with the `roster` of the journal at `path`."""
+
+    path: Path
+    roster: Roster
+    keys: RowKeys
+    accept_changes: bool
+
+    def records(self) -> Array:
+        """Each row's record, or −1 for a new row."""
+        records = self._by_id() if self.keys.ids else self._with_edits(self.by_content())
+        n_known, n_rows = int((records >= 0).sum()), min(len(records), len(self.roster.order))
+        if n_known < _FEWEST_KNOWN * n_rows and not (self.keys.ids and self.accept_changes):
+            raise other_data(
+                self.path, f"{'hardly any' if n_known else 'none'} of its rows is known"
+            )
+        return records
+
+    def _by_id(self) -> Array:
+        roster, digests = self.roster, self.keys.digests
+        records = pd.Index(roster.ids).get_indexer(self.keys.ids)
+        known = np.flatnonzero(records >= 0)
+        edited = known[roster.digests[records[known]] != digests[known]]
+        # Ids that are row numbers stay where they are while the rows move.
+        swapped = edited[np.isin(digests[edited], roster.digests[records[edited]])]
+        if 2 * len(swapped) > len(edited) and not self.accept_changes:
+            raise EditedError(
+                f"{changed_since(self.path)} the ids {places(self.keys, swapped)} now stand for "
+                "records that had other ids."
+            )
+        return records
+
+    def by_content(self, with_neighbours_only: bool = False) -> Array:
+        """Among equal rows, those with the same neighbours are matched first."""
+        roster, digests = self.roster, self.keys.digests
+        known = np.r_[roster.order, np.flatnonzero(roster.rows < 0)]
+        records, is_free = np.full(len(digests), -1), np.ones(len(known), bool)
+        for shifts in ((1, -1), (1,), (-1,), ())[: 3 if with_neighbours_only else 4]:
+            old, new = np.flatnonzero(is_free), np.flatnonzero(records < 0)
+            then, now = (_with_neighbours(d, shifts) for d in (roster.digests[known], digests))
+            at = _numbered(then[old]).get_indexer(_numbered(now[new]))
+            records[new[at >= 0]], is_free[old[at[at >= 0]]] = known[old[at[at >= 0]]], False
+        return records
+
+    def _with_edits(self, records: Array) -> Array:
+        """A changed row may be an old one if it stands between the same two unchanged rows."""
+        order, records = self.roster.order, records.copy()
+        is_gone = ~np.isin(order, records)
+        rows = np.flatnonzero((records < 0) | np.isin(records, order))  # not those that came back
+        old_gaps = dict(_gaps(order, is_gone))
+        new_gaps = {ends: rows[run] for ends, run in _gaps(records[rows], records[rows] < 0)}
+        gaps = [
+            (ends, order[old_gaps[ends]], new) for ends, new in new_gaps.items() if ends in old_gaps
+        ]
+        # Were rows both added and removed elsewhere, two might have met in one place by chance.
+        is_calm = len(gaps) in (len(old_gaps), len(new_gaps))
+        may_accept = self.accept_changes and 2 * is_gone.sum() <= len(order)
+        for ends, old, new in gaps:
+            is_lone = is_calm and len(old) == len(new) == 1 and min(ends) >= 0
+            is_in_place = len(old) == len(new) or (ends[1] < 0 and len(old) < len(new))
+            if is_lone or (is_in_place and may_accept):
+                records[new[: len(old)]] = old
+            elif self.roster.sketches[old].any():
+                self._match_alike(records, old, new)
+            elif is_in_place and 2 * is_gone.sum() <= len(order):
+                where = places(self.keys, new[: len(old)])
+                raise EditedError(f"{changed_since(self.path)} there is an edit in {where}.")
+        return records
+
+    def _match_alike(self, records: Array, old: Array, new: Array) -> None:
+        """In their order, counted from either end of the gap."""
+        size = min(len(old), len(new))
+        for part in (slice(size), slice(-size, None)):
+            then, now = old[part], new[part]
+            is_alike = likeness(self.roster.sketches[then], self.keys.sketches[now]) > self._unlike
+            if 2 * is_alike.sum() >= size:
+                is_alike &= (records[now] < 0) & ~np.isin(then, records[new])
+                records[now[is_alike]] = then[is_alike]
+
+    @cached_property
+    def _unlike(self) -> float:
+        sketches = self.roster.sketches[self.roster.order]
+        return max(_LEAST_LIKENESS, np.quantile(likeness(sketches[1:], sketches[:-1]), _UNLIKE))
 
 
-def _place(keys: RowKeys, run: int, length: int, n_rows: int) -> str:
-    others = min(length, n_rows - run * length) - 1
-    return keys.place(run * length) + (f" or the {count(others, 'row')} after it" if others else "")
+def _with_neighbours(digests: Array, shifts: tuple[int, ...]) -> Array:
+    keys = digests
+    for shift in shifts:
+        keys = mix(keys) ^ np.roll(digests, shift)
+    return keys
 
 
-def lost_rows(edited: list[str], removed: list[str]) -> str:
-    """Which of the rows with ids have answers that are not used."""
-    parts = [f"edited: {listing(edited)}"] if edited else []
-    parts += [f"removed: {listing(removed)}"] if removed else []
-    offer = f" To keep using the answers on the edited rows, {OFFER}." if edited else ""
-    return f"Rows {'; '.join(parts)}.{offer}"
+def _numbered(keys: Array) -> pd.Index:
+    """Equal keys differ by how many came before them."""
+    earlier = pd.Series(keys).groupby(keys).cumcount().to_numpy(np.uint64)
+    return pd.Index(mix(keys) + earlier)
+
+
+def _gaps(records: Array, is_unmatched: Array) -> Iterator[tuple[tuple[int, int], Array]]:
+    """Each run of unmatched rows, with the records on both sides. The data's ends count as −1."""
+    padded = np.r_[-1, records, -1].tolist()
+    edges = np.flatnonzero(np.diff(is_unmatched, prepend=False, append=False))
+    for start, stop in edges.reshape(-1, 2).tolist():
+        yield (padded[start], padded[stop + 1]), np.arange(start, stop)
+
+
+def describe_change(before: Roster, after: Roster, keys: RowKeys) -> str:
+    """Empty if the rows were only re-sorted."""
+    was_there = np.isin(after.order, before.order)
+    old = np.flatnonzero(was_there)
+    edited = old[before.digests[after.order[old]] != keys.digests[old]]
+    n_added, n_removed = len(was_there) - len(old), len(before.order) - len(old)
+    parts = [f"{count(n_added, 'row')} added"] if n_added else []
+    parts += [f"{count(n_removed, 'row')} removed"] if n_removed else []
+    parts += [f"{count(len(edited), 'row')} edited ({places(keys, edited)})"] if len(edited) else []
+    return ", ".join(parts)

@@ -1,25 +1,33 @@
-"""The journal: settings, a fingerprint of the data, and the events."""
+"""The journal: settings, the data's records, and the events."""
 
 from __future__ import annotations
 
 import os
 import warnings
-from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
-from activecc._arrays import Matrix
+import numpy as np
+import pandas as pd
+
+from activecc._arrays import Array, Matrix
+from activecc._text import count
 from activecc.errors import ActiveCCWarning, FileError, InputError
 from activecc.io.journal_file import FORMAT_KEY, JsonObject, Lines, LineWriter, damaged, read_lines
-from activecc.io.row_keys import RowKeys, RowName
-from activecc.session.events import Event, Name, Step, Undo
-from activecc.session.journal.changes import EditedError, check_data, describe, lost_rows
-from activecc.session.journal.codec import Locate, decode, encode
+from activecc.io.row_keys import RowKeys, features_fingerprint, matrix_keys
+from activecc.session.events import Answer, Choose, Event, Stored, Undo, Within
+from activecc.session.journal.changes import Matcher, describe_change, other_data
+from activecc.session.journal.codec import decode, encode
+from activecc.session.journal.legacy import decode_old, find_records, known_records
+from activecc.session.journal.roster import Roster
+from activecc.session.relocation import Relocation
 
 VERSION = 3
 _DATA_FIELDS = {"rows": int, "fingerprint": str, "ids": bool}
+
+Numbered = list[tuple[int, Any]]
 
 
 class Journal:
@@ -28,22 +36,29 @@ class Journal:
     Attributes
     ----------
     events : what happened, by the rows' positions in the data as it is now
+    inherited : what the answers on rows that have left the data imply for the others
+    change : how the data differs from when the journal last saw it, in words
     source : where the data was found, and how it was read
     is_read_only : whether it was opened only for looking
+    before_closing : a weak reference to what is called while the journal can still be written
     """
 
     def __init__(self, path: Path, lines: Lines, writer: LineWriter | None = None) -> None:
-        self.path = path
+        self.path, self.snapshot_file = path, path.with_name(f".{path.name}.snapshot")
         self._settings: dict[str, Any] = {}
         self.source: dict[str, Any] = {}
-        self.events: list[Event] = []
-        self._numbers: dict[int, int] = {}  # by the id of each event
+        self.events: list[Stored] = []
+        self.inherited: list[Answer] = []
+        self.change = ""
+        self.before_closing: Callable[[], Callable[[], None] | None] = lambda: None
         self._writer, self.is_read_only = writer, writer is None
-        self._keys: RowKeys | None = None
         self._data: JsonObject = {}
-        self._records: list[tuple[int, JsonObject]] = []
-        self._version = VERSION
+        self.roster = Roster()
+        self._earlier_orders: list[Array] = []
+        self._records: list[tuple[int, JsonObject]] = []  # with their lines
         self._last_number = 0
+        self._numbers: dict[int, int] = {}  # by the id of each event
+        self._version = VERSION
         self._header_line = min(lines.records, default=1)
         self._closed_because = "is not open for writing. Open it again."
         for line, record in _once(lines.records):
@@ -74,12 +89,12 @@ class Journal:
                 journal.attach(X, keys, accept_changes)
                 if writer.found.torn:
                     _warn(f"The last line of {path} was never finished, and is left out.")
-                if journal._version < VERSION:
-                    journal._write({"event": "amend", FORMAT_KEY: VERSION})
             else:
-                header = {FORMAT_KEY: VERSION, "settings": settings, "data": describe(X, keys)}
-                journal._write(header | ({"source": source} if source else {}))
-                journal._keys = keys
+                data, keys = _describe(X, keys), keys or matrix_keys(X)
+                roster = Roster().with_data(keys, np.full(data["rows"], -1))
+                header = {FORMAT_KEY: VERSION, "settings": settings, "data": data}
+                header |= {"source": source} if source else {}
+                journal._write(header | {"roster": roster.change_from(Roster())})
         except BaseException:
             writer.close()
             raise
@@ -96,94 +111,112 @@ class Journal:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The session's arguments. Where rows have ids, `askable` is stored by them."""
-        keys, askable = self._keys, self._settings.get("askable")
-        if keys is None or keys.ids is None or askable is None:
+        """The session's arguments. `askable` is stored by records."""
+        if (askable := self._settings.get("askable")) is None:
             return self._settings
-        rows = sorted(keys.positions[name] for name in askable if name in keys.positions)
-        return self._settings | {"askable": rows}
+        records = pd.Index(self.roster.ids or range(len(self.roster))).get_indexer(askable)
+        rows = self.roster.rows[records[records >= 0]]
+        return self._settings | {"askable": np.sort(rows[rows >= 0]).tolist()}
 
     @property
     def n_rows(self) -> int:
-        """How many rows the data had at the start, or when changes were last accepted."""
+        """How many rows the data had when it was last seen."""
         return self._data["rows"]
 
     @property
     def has_ids(self) -> bool:
         return self._data["ids"]
 
-    def attach(self, X: Matrix, keys: RowKeys | None = None, accept_changes: bool = False) -> None:
-        """Check that this is the journal's data, and find the rows of each event in it.
+    @property
+    def earlier_places(self) -> list[Array]:
+        """For each earlier order of the data, the latest first, where its rows are now, or −1."""
+        rows = self.roster.rows
+        return [rows[order] for order in reversed(self._earlier_orders)]
 
-        With `accept_changes`, rows that were edited where they stand keep their answers.
+    def attach(self, X: Matrix, keys: RowKeys | None = None, accept_changes: bool = False) -> None:
+        """Find the journal's records in this data, and note how it has changed.
+
+        With `accept_changes`, a changed row counts as the one that stood in its place.
         """
-        now, self._keys = describe(X, keys), keys
-        try:
+        now, before, is_old = _describe(X, keys), self.roster, not len(self.roster)
+        _check_kind(self.path, self._data, now)
+        keys, version = keys or matrix_keys(X), self._version
+        if is_old or not before.holds(keys):
             with self._reading(self._header_line):
-                check_data(self.path, self._data, now, keys)
-        except EditedError:
-            if not accept_changes:
-                raise
-        if now["ids"]:
-            self._follow_ids(now["fingerprint"] != self._data["fingerprint"], accept_changes)
+                before = self._known_records() if is_old else before
+                matcher = Matcher(self.path, before, keys, accept_changes)
+                found = (
+                    find_records(
+                        matcher, self._data, now["fingerprint"], (r for _, r in self._records)
+                    )
+                    if is_old
+                    else None
+                )
+            after = before.with_data(keys, matcher.records() if found is None else found)
+            stored = self._decoded(after)  # before anything is written to a damaged file
+            is_changed = now["fingerprint"] != self._data["fingerprint"]
+            change = after.change_from(self.roster)
+            self._earlier_orders += [before.order] * (is_old and not keys.ids)
+            self._store({"event": "amend", FORMAT_KEY: VERSION, "data": now, "roster": change})
+            self._locate(stored)
+            summary = (
+                "it is not as it was" * is_changed
+                if is_old
+                else describe_change(before, after, keys)
+            )
+            self.change = summary and f"The data has changed: {summary}.{self._waiting(stored)}"
         else:
-            self._replay(self._locate_position)
-            self._amend(data=now)
-        if self._version == 1:
+            self._locate(self._decoded(before))
+        if version == 1:
             _warn(
                 f"{self.path} is from an earlier activecc. It keeps every answer and name, "
                 "and its groups are worked out anew."
             )
 
-    def _follow_ids(self, is_changed: bool, accept_changes: bool) -> None:
-        keys = self._keys
-        assert keys is not None
-        accepted: dict[str, str] = self._data.get("accepted", {})
-        edited: dict[str, str] = {}
-        removed: dict[str, None] = {}
+    def _waiting(self, stored: Numbered) -> str:
+        lost = sum(isinstance(e, Answer | Choose) for _, e in stored) - sum(
+            isinstance(e, Answer | Choose) for e in self.events
+        )
+        waiting = f" The journal keeps {count(lost, 'answer')} on removed rows, should they return."
+        return " The answers follow their rows." + (waiting if lost else "")
 
-        def locate(stored: RowName, digest: str | None) -> int | None:
-            if (row := keys.positions.get(name := str(stored))) is None:
-                removed[name] = None
-            elif digest is not None and keys.digest(row) not in (digest, accepted.get(name)):
-                edited[name] = keys.digest(row)
-                return row if accept_changes else None
-            return row
+    def detach(self) -> None:
+        """Load the events without the data, for the rows of the `roster`."""
+        if not len(self.roster):
+            with self._reading(self._header_line):
+                self.roster = self._known_records()
+        self._locate(self._decoded(self.roster))
 
-        lost = self._replay(locate)
-        if accept_changes and edited:
-            self._amend(data={"accepted": accepted | edited})
-            edited.clear()
-        if edited or removed:
-            _warn(
-                f"The data has changed: {lost} of the journal's entries are about rows that were "
-                "since edited or removed. They stay in the journal, but are not used. "
-                + lost_rows(list(edited), list(removed))
-            )
-        elif is_changed:
-            _warn("The data has changed since the journal began. Answers follow their rows' ids.")
+    def _known_records(self) -> Roster:
+        return known_records(self._data, (record for _, record in self._records))
 
-    def detach(self) -> list[str] | None:
-        """Load the events without the data. If rows have ids, return those of the positions."""
-        if not self._data["ids"]:
-            self._replay(self._locate_position)
-            return None
-        positions: dict[str, int] = {}
-        self._replay(lambda name, _: positions.setdefault(str(name), len(positions)))
-        return list(positions)
-
-    def append(self, *events: Event) -> None:
+    def append(self, *events: Stored) -> None:
         """Put events on disk: all of them or, with an error, none."""
-        numbers = {id(event): n for n, event in enumerate(events, self._last_number + 1)}
-        known, records = ChainMap(numbers, self._numbers), []
-        for event in events:
-            records.append({"n": numbers[id(event)]} | encode(event, self._keys))
-            if isinstance(event, Undo):
-                records[-1]["of"] = known[id(event.step)]
-        if records:
+        if records := self._encoded(events):
             self._write(records[0] if len(records) == 1 else {"event": "batch", "events": records})
         self.events += events
-        self._numbers |= numbers
+
+    def upgrade(self, replaced: Mapping[int, Event | None], added: Sequence[Event]) -> None:
+        """Store what stands for each of an older version's events, by its id, and some more."""
+        back = Relocation(self.roster.order, len(self.roster))
+        records = {
+            str(self._numbers[old]): new and encode(back.one(new, {}), self._number_of)
+            for old, new in replaced.items()
+        }
+        self._store({"event": "upgrade", "replaced": records, "events": self._encoded(added)})
+        self._locate(self._decoded(self.roster))
+
+    def _encoded(self, events: Sequence[Stored]) -> list[JsonObject]:
+        back, records = Relocation(self.roster.order, len(self.roster)), []
+        for number, event in enumerate(events, self._last_number + 1):
+            inner = event.event if isinstance(event, Within) else event
+            self._numbers[id(inner)] = number
+            stored = event if isinstance(inner, Undo) else back.one(event, {})
+            records.append({"n": number} | encode(stored, self._number_of))
+        return records
+
+    def _number_of(self, step: object) -> int:
+        return self._numbers[id(step)]
 
     def amend(
         self, settings: dict[str, Any] | None = None, source: dict[str, Any] | None = None
@@ -194,19 +227,23 @@ class Journal:
     def _amend(self, **parts: JsonObject) -> None:
         record: JsonObject = {}
         for part, given in parts.items():
-            stored = self._data if part == "data" else getattr(self, part)
+            stored = getattr(self, part)
             if changes := {k: v for k, v in given.items() if stored.get(k) != v}:
                 record[part] = changes
-        if self._keys and self._keys.ids and (rows := record.get("settings", {}).get("askable")):
-            record["settings"]["askable"] = [self._keys.ids[row] for row in rows]
-        if record and self.is_read_only:
-            self._take(0, {"event": "amend"} | record)
-        elif record:
-            self._write({"event": "amend"} | record)
+        if rows := record.get("settings", {}).get("askable"):
+            records, ids = self.roster.order[rows].tolist(), self.roster.ids
+            record["settings"]["askable"] = [ids[n] for n in records] if ids else records
+        if record:
+            self._store({"event": "amend"} | record)
 
     def close(self, because: str | None = None) -> None:
         """`because` ends the sentence "The journal NAME", for whoever tries to write on."""
-        if self._writer is not None:
+        if self._writer is None:
+            return
+        try:
+            if (wind_up := self.before_closing()) is not None:
+                wind_up()
+        finally:
             writer, self._writer = self._writer, None
             self._closed_because = because or self._closed_because
             writer.close()
@@ -223,6 +260,10 @@ class Journal:
         self._writer.append(record)
         self._take(0, record)
 
+    def _store(self, record: JsonObject) -> None:
+        """A journal that is only read holds it in memory."""
+        self._take(0, record) if self.is_read_only else self._write(record)
+
     def _take(self, line: int, record: JsonObject) -> None:
         if FORMAT_KEY in record:
             self._version = _field(record, FORMAT_KEY, int)
@@ -231,36 +272,53 @@ class Journal:
         if not self._data:
             self._data = {k: _field(record["data"], k, kind) for k, kind in _DATA_FIELDS.items()}
         elif record["event"] != "amend":
-            for part in record["events"] if record["event"] == "batch" else [record]:
-                self._last_number = max(self._last_number, part["n"])
-                if line:
-                    self._records.append((line, part))
+            for part in record["events"] if record["event"] in ("batch", "upgrade") else [record]:
+                self._last_number = max(self._last_number, _field(part, "n", int))
+                self._records.append((line, part))
+            if replaced := record.get("replaced"):
+                parts = ((at, old, replaced.get(str(old["n"]), old)) for at, old in self._records)
+                self._records = [(at, new | {"n": old["n"]}) for at, old, new in parts if new]
+        if "roster" in record:
+            self._earlier_orders += [self.roster.order] * bool(len(self.roster))
+            self.roster = self.roster.after(record["roster"])
         self._data |= record.get("data", {})
         self._settings |= record.get("settings", {})
         self.source |= record.get("source", {})
 
-    def _replay(self, locate: Locate) -> int:
-        """Fill `events`, and count the records whose rows are gone."""
-        self.events, self._numbers, lost = [], {}, 0
-        steps: dict[int, Step] = {}  # those that can still be undone, by number
+    def _decoded(self, roster: Roster) -> Numbered:
+        """The events with their numbers, on the records of a roster."""
+        by_id = {name: record for record, name in enumerate(roster.ids)}
+
+        def locate(row: object) -> int:
+            if isinstance(row, str) and row in by_id:  # as versions 1 and 2 name it
+                return by_id[row]
+            if not isinstance(row, int) or not 0 <= row < len(roster):
+                raise ValueError(f"there is no row {row!r}")
+            return row
+
+        events: Numbered = []
+        steps: dict[int, Any] = {}  # those that can still be undone
         for line, record in self._records:
             with self._reading(line):
-                event = decode(record, locate, steps)
-            if event is None:
-                lost += record["event"] != "undo"
-                continue
-            self.events.append(event)
-            self._numbers[id(event)] = record["n"]
+                event: Any = decode_old(record, locate) or decode(record, locate, steps)
+                if event is None:
+                    continue
+                whole = Within(int(record["within"]), event) if "within" in record else event
+            events.append((record["n"], whole))
             if isinstance(event, Undo):
                 del steps[record["of"]]
-            elif not isinstance(event, Name):
+            else:
                 steps[record["n"]] = event
-        return lost
+        return events
 
-    def _locate_position(self, row: RowName, _: str | None) -> int:
-        if not isinstance(row, int) or not 0 <= row < self._data["rows"]:
-            raise ValueError(f"there is no row {row!r}")
-        return row
+    def _locate(self, stored: Numbered) -> None:
+        """Fill `events` and `inherited`."""
+        roster, known = self.roster, dict[int, Any]()
+        relocation = Relocation(roster.rows, len(roster.order))
+        self.events = relocation.all(events := [event for _, event in stored], known)
+        inner = ((n, e.event if isinstance(e, Within) else e) for n, e in stored)
+        self._numbers = {id(known[id(e)]): n for n, e in inner if id(e) in known}
+        self.inherited = relocation.inherited(events, roster.twins)
 
     @contextmanager
     def _reading(self, line: int) -> Iterator[None]:
@@ -271,6 +329,26 @@ class Journal:
         except (KeyError, TypeError, ValueError) as error:
             fault = f"{error} is missing" if isinstance(error, KeyError) else str(error)
             raise damaged(self.path, line, fault, is_header=line == self._header_line) from error
+
+
+def _describe(X: Matrix, keys: RowKeys | None) -> JsonObject:
+    if keys is None:
+        return {"rows": np.shape(X)[0], "fingerprint": features_fingerprint(X), "ids": False}
+    return {"rows": len(keys.digests), "fingerprint": keys.fingerprint(), "ids": bool(keys.ids)}
+
+
+def _check_kind(path: Path, then: JsonObject, now: JsonObject) -> None:
+    if not then["fingerprint"].startswith(kind := now["fingerprint"].split(":")[0]):
+        raise InputError(
+            f"The journal {path} was started in Python by Session(X, path=...), and knows only "
+            "X. Resume it that way, or carry its answers over with "
+            f"`activecc export {path} --constraints FILE`."
+            if kind == "records"
+            else f"The journal {path} was started by `activecc label` or open_session, and knows "
+            "the records and not X. Resume it with open_session(data, journal=...)."
+        )
+    if now["ids"] != then["ids"]:
+        raise other_data(path, "its rows had ids" if then["ids"] else "its rows had no ids")
 
 
 def _field(record: JsonObject, key: str, kind: type) -> Any:

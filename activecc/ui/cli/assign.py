@@ -38,7 +38,8 @@ def assign(args: AssignArguments) -> None:
     check_result(args.out, source, args.same_format)
     with progress("Placing", len(source.table)) as reached:
         labels, confidence, familiarity = model.place_rows(source, args.threshold, how, reached)
-    write_placed(args.out, source, labels, confidence, model.names, args.same_format)
+    sub = model.subclusters(source, labels, how)
+    write_placed(args.out, source, labels, confidence, model.names, args.same_format, sub)
     result = summarise_clusters(labels, confidence, model.names | {NONE_OF_THESE: "none of these"})
     refused = int((labels == NONE_OF_THESE).sum())
     result |= {"clusters": result["clusters"] - bool(refused), "refused": refused}

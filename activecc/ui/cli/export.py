@@ -12,6 +12,7 @@ from activecc.predict.archive import is_model
 from activecc.session.event_log import EventLog
 from activecc.session.journal import Journal
 from activecc.session.journal.source import locate_data
+from activecc.session.upgrade import without_a_model
 from activecc.ui.cli import journals
 from activecc.ui.cli.arguments.labelling import ExportArguments
 from activecc.ui.cli.console import print_json
@@ -79,9 +80,11 @@ def _export_answers(journal: Journal, path: Path, format: str | None, as_json: b
     except ActiveCCError:
         data = str(journal.path)
     guard_outputs(data, [path], journal.path)
-    ids = journal.detach()
-    answers = EventLog(journal.events).standing.votes.constraints
-    write_constraints(answers, path, format=format, n_rows=journal.n_rows, ids=ids or None)
+    journal.detach()
+    roster = journal.roster
+    ids = [roster.ids[record] for record in roster.order.tolist()] if roster.ids else None
+    answers = EventLog(without_a_model(journal.events)).standing.tally.stated.constraints
+    write_constraints(answers, path, format=format, n_rows=journal.n_rows, ids=ids)
     if as_json:
         print_json({"constraints": len(answers)})
     else:

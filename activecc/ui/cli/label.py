@@ -155,7 +155,7 @@ def _controllers(
     referrals: list[Referral],
 ) -> list[AnnotatorController]:
     """One for each person, with its first question ready."""
-    events, others = work.journal.events, way.people[1:]
+    events, others = work.session.events, way.people[1:]
     controllers = [
         AnnotatorController(work.dataset, work.session, annotator=next(iter(way.people), None))
     ]

@@ -63,7 +63,7 @@ def consult_model(work: Work, flags: LlmFlags) -> list[Referral]:
         timeout=flags.llm_timeout,
         retries=flags.llm_retries,
     ) as oracle:
-        bought = bought_pairs(work.journal.events, oracle.annotator)
+        bought = bought_pairs(work.session.events, oracle.annotator)
         if (left := flags.llm_budget - len(bought)) > 0:
             print_note(_notice(flags, oracle.url, left, [column.name for column in columns]))
         else:

@@ -25,7 +25,6 @@ def read_sheets(work: Work, paths: list[Path], annotators: Sequence[str] = ()) -
     intake = sheets.Intake(work.dataset, work.session, work.journal)
     intake.check_names((path, replies) for path, replies, _ in read)
     for path, replies, empty in read:
-        before = work.session.absorbed_names
         counts = intake.take(path, replies, annotators[0] if len(annotators) == 1 else None)
         print_note(
             f"{path}: {count(counts['new'], 'new answer')}, {counts['changed']:,} changed, "
@@ -36,9 +35,6 @@ def read_sheets(work: Work, paths: list[Path], annotators: Sequence[str] = ()) -
                 f"  Not taken: {count(counts['outdated'], 'answer')} corrected since this file was "
                 "last read. To go back to the file's word, read it under another name."
             )
-        for lost, won in work.session.absorbed_names.items():
-            if lost not in before:
-                print_note(f"  “{lost}” has merged with the larger “{won}”, whose name stays.")
 
 
 def write_sheet(

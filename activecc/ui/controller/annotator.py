@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from activecc._arrays import Pair
-from activecc._text import count, printable
+from activecc._text import count
 from activecc.constraints import Constraint
 from activecc.errors import InputError
 from activecc.features.dataset import Dataset
@@ -53,7 +53,6 @@ class AnnotatorController:
         self.cells = views.records.cells
         self.version = 0
         self._just_skipped: list[Pair] = []
-        self._absorbed = session.absorbed_names
         self.news = ConfirmationWatch(session, annotator, self._both).news
         self.switch(mode)
 
@@ -117,7 +116,8 @@ class AnnotatorController:
     def found(self, prompt: ChoicePrompt, name: str) -> str:
         """The row belongs to the group of this name, which may be new."""
         if (known := self.session.cluster_named(name)) is None:
-            return self._replied(prompt, self.place([prompt.row], name))
+            cluster = self.session.choose_name(prompt.choice, name, self.annotator)
+            return self._replied(prompt, self._moved([prompt.row], cluster))
         return self.choose_group(prompt, known)
 
     def skip(self, prompt: ChoicePrompt) -> str:
@@ -197,7 +197,7 @@ class AnnotatorController:
         return self.views.doubts().first(most)
 
     def name_cluster(self, cluster: int, name: str) -> str:
-        self.session.name_cluster(cluster, name)
+        self.session.name_cluster(cluster, name, self.annotator)
         return "The name is saved." if name.strip() else "The name is removed."
 
     def place(self, rows: ArrayLike, cluster: int | str) -> str:
@@ -233,11 +233,4 @@ class AnnotatorController:
         self._turns.release(self.annotator)
         if reviewed is not None:
             self._turns.reviewed.add(reviewed)
-        # An answer can join two named groups, too.
-        absorbed, self._absorbed = self._absorbed, self.session.absorbed_names
-        joined = [
-            f"“{printable(lost)}” has merged with the larger “{printable(won)}”, whose name stays."
-            for lost, won in self._absorbed.items()
-            if lost not in absorbed and f"“{printable(lost)}”" not in told
-        ]
-        return " ".join(filter(None, (told, *joined, self.news())))
+        return " ".join(filter(None, (told, self.news())))

@@ -102,7 +102,8 @@ class Doubts:
         if self.is_confirmed(pair, same):
             return None
         # Moves come first, since the pairs that they stand for count as confirmed too.
-        if self._moves.relation(*pair) is (not same):
+        is_overruled = all(a.overruled for a in self.said(pair) if a.same is same)
+        if is_overruled or self._moves.relation(*pair) is (not same):
             return _BY_MOVE
         if not self.is_confirmed(pair, not same) or self.confirmations.overruled(pair, same):
             return None
@@ -134,6 +135,8 @@ class Doubts:
             n = len(reason.also_dropped)
             aside = f", of which {n:,} {'is' if n == 1 else 'are'} set aside too" if n else ""
             return f"It contradicts this chain of answers{aside}:", links
+        if reason.kind == "bridging":
+            return "It would join two groups that someone has named or shaped.", []
         why = "It is at odds with the shape of the data"
         return why + (", and with these answers:" if links else "."), links
 

@@ -18,6 +18,7 @@ from activecc.session.events import (
     Choose,
     Confirm,
     Event,
+    Merge,
     Move,
     Retract,
     Revise,
@@ -26,7 +27,7 @@ from activecc.session.events import (
 )
 from activecc.ui.controller.prompts import WORDS
 
-Said = Answer | Revise | Choose | Move
+Said = Answer | Revise | Choose | Move | Merge
 _GONE = ("undone", "changed", "withdrawn")
 _HEADER = (
     *("step", "annotator", "kind", "answer", "status"),
@@ -56,14 +57,14 @@ class HistoryItem:
     def kind(self) -> str:
         if isinstance(self.event, Answer):
             return "imported" if self.event.imported else "pair"
-        if isinstance(self.event, Move):
-            return "merge" if self.event.merge else "move"
+        if isinstance(self.event, Move | Merge):
+            return "merge" if isinstance(self.event, Merge) else "move"
         return "choice" if isinstance(self.event, Choose) else "change"
 
 
 def read_history(session: Session) -> list[HistoryItem]:
     """In the order of the log."""
-    events = [e for e in session.events if isinstance(e, Said) and not _is_withdrawal(e)]
+    events = [e for e in session.events if isinstance(e, Said) and not _is_blank(e)]
     entries = {id(event): HistoryItem(n, n, event) for n, event in enumerate(events, 1)}
     fates, standing = _Fates(session), {id(step) for step in steps_of(session.events)}
     # The entries that stood at each point of the log, by their pair, or a choice's by its row.
@@ -77,14 +78,18 @@ def read_history(session: Session) -> list[HistoryItem]:
             _credit(event, [*about[event.i, event.j], *about[event.i], *about[event.j]])
         elif isinstance(event, Revise | Retract | Choose) and id(event) in standing:
             _end(event, entry, about[_subject(event)])
-        if entry is not None and not isinstance(entry.event, Move):
+        if entry is not None and not isinstance(entry.event, Move | Merge):
             about[_subject(entry.event)].append(entry)
         if entry is not None and id(event) in standing:
-            entry.status = "kept" if isinstance(event, Move) else fates.of(_pairs(entry.event))
+            is_shaping = isinstance(event, Move | Merge)
+            entry.status = "kept" if is_shaping else fates.of(_pairs(entry.event))
     return list(entries.values())
 
 
-def _is_withdrawal(event: Event) -> bool:
+def _is_blank(event: Event) -> bool:
+    """A choice's withdrawal, or a step whose rows have all left the data."""
+    if isinstance(event, Move | Merge):
+        return not (event.rows if isinstance(event, Move) else event.absorbed.rows)
     return isinstance(event, Choose) and event.corrects and not event.examples
 
 
@@ -155,8 +160,9 @@ def write_history(path: Path, entries: Iterable[HistoryItem], records: Records) 
 
 def _spelled_out(said: Said) -> tuple[str, tuple[int | None, int | None], tuple[int, ...]]:
     """The answer, its two rows, and the others that were refused or moved along."""
-    if isinstance(said, Move):
-        return WORDS[True], (said.rows[0], said.target), said.rows[1:]
+    if isinstance(said, Move | Merge):
+        rows = said.rows if isinstance(said, Move) else said.absorbed.rows[:1]
+        return WORDS[True], (rows[0], next(iter(said.group.rows), None)), rows[1:]
     if not isinstance(said, Choose):
         return WORDS[said.same], (said.i, said.j), ()
     if said.skipped:

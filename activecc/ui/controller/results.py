@@ -11,9 +11,10 @@ from activecc._arrays import Array
 from activecc.errors import ActiveCCWarning
 from activecc.features.dataset import Source
 from activecc.io.tables import check_extended, write_extended
+from activecc.predict.subclusters import Subclusters
 from activecc.session import Session
 
-_ADDED_COLUMNS = 3
+_ADDED_COLUMNS = 5
 
 
 def check_result(path: Path, source: Source, same_format: bool = False) -> None:
@@ -28,12 +29,16 @@ def write_placed(
     confidence: Array,
     names: dict[int, str],
     same_format: bool = False,
+    sub: Subclusters | None = None,
 ) -> list[str]:
     """Write the table. Warn of what had to be changed or left out, and return those warnings."""
     added: dict[str, Iterator[Any]] = {"cluster": map(int, labels)}
     added["confidence"] = map(float, confidence.astype(float).round(3))
     if names:
         added["cluster_name"] = (names.get(int(label), "") for label in labels)
+    if sub is not None:
+        added["subcluster"] = (None if own < 0 else own for own in sub.ids.tolist())
+        added["subcluster_name"] = iter(sub.row_names(labels))
     notes = write_extended(source.table, path, added, same_format)
     for note in notes:
         warnings.warn(note, ActiveCCWarning, stacklevel=2)
@@ -44,4 +49,6 @@ def write_clusters(
     path: Path, source: Source, session: Session, same_format: bool = False
 ) -> list[str]:
     labels, confidence = session.labels(), session.confidence()
-    return write_placed(path, source, labels, confidence, session.names, same_format)
+    return write_placed(
+        path, source, labels, confidence, session.names, same_format, session.subclusters()
+    )

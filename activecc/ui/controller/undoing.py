@@ -4,9 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from activecc._text import count
+from activecc._text import count, printable
 from activecc.session import Session
-from activecc.session.events import Answer, Choose, Confirm, Move, Retract, Revise, Step
+from activecc.session.events import (
+    Answer,
+    Choose,
+    Confirm,
+    Merge,
+    Move,
+    Name,
+    Refine,
+    Retract,
+    Revise,
+    Step,
+)
 from activecc.ui.controller.prompts import WORDS
 
 _CHANGES = {Revise: "change", Retract: "withdrawal", Confirm: "confirmation"}
@@ -31,6 +42,11 @@ def taken_back(step: Step, name: Callable[[int], str]) -> str:
         correction = f"{'change' if step.examples else 'withdrawal'} of the " * step.corrects
         return f"Took back the {correction}choice for {name(step.row)}."
     if isinstance(step, Move):
-        move = "merge" if step.merge else f"move of {count(len(step.rows), 'row')}"
-        return f"Took back the {move}."
+        return f"Took back the move of {count(len(step.rows), 'row')}."
+    if isinstance(step, Merge):
+        return "Took back the merge."
+    if isinstance(step, Name):
+        return f"Took back the name “{printable(step.name)}”." if step.name else "The name is back."
+    if isinstance(step, Refine):
+        return "Took back the sub-groups."
     return f"Took back the {_CHANGES[type(step)]} for {name(step.i)} and {name(step.j)}."

@@ -117,7 +117,11 @@ class Intake:
                 return step
             if isinstance(step, Choose) and step.row == row:
                 offered = (*step.refused, step.chosen)[: len(examples)]
-                if offered == examples[: len(offered)] or step.refused == examples[:1]:
+                if (
+                    step.corrects
+                    or offered == examples[: len(offered)]
+                    or step.refused == examples[:1]
+                ):
                     return step
         return None
 
@@ -131,12 +135,10 @@ class Intake:
 
     def _choose(self, reply: Reply) -> None:
         session, who, choice = self._session, reply.annotator, Choice(reply.rows[0], reply.rows[1:])
-        earlier = self._earlier_choice(reply)
-        if isinstance(earlier, Choose):
-            for other in (*earlier.refused, *([] if earlier.chosen is None else [earlier.chosen])):
-                self._retract((choice.row, other), who)
-        elif earlier is not None:
-            self._unplace(earlier, is_moved_again=reply.word.startswith(NEW))
+        if isinstance(earlier := self._earlier_choice(reply), Move):
+            self._unplace(earlier)
+        elif earlier is not None and earlier.examples:
+            session.retract_choice(choice.row, who)
         if reply.name:
             controller = AnnotatorController(self._dataset, session, annotator=who)
             controller.found(controller.views.with_groups(choice), reply.name)
@@ -145,20 +147,17 @@ class Intake:
         else:
             session.choose(choice, None if reply.word == NONE else reply.rows[int(reply.word)], who)
 
-    def _unplace(self, move: Move, is_moved_again: bool) -> None:
+    def _unplace(self, move: Move) -> None:
         """Let go of a row that founded a group. The group's name stays with any other members."""
         session, (row,) = self._session, move.rows
-        own = [a for a in session.answers if row in (a.i, a.j)]
-        mates = [a.i + a.j - row for a in own if a.same]
+        ties = [a for a in session.answers if row in (a.i, a.j) and a.same and not a.overruled]
         is_namer = session.names.get(self._label(row)) == move.name
-        if is_namer:
-            session.name_cluster(self._label(row), "")
-        for answer in own:
-            is_placing = answer.via == "move"  # a later move overrides these by itself
-            if (is_placing and not is_moved_again) or (not is_placing and answer.same and is_namer):
-                self._retract((answer.i, answer.j), answer.annotator)
-        if is_namer and mates:
-            session.place(mates, move.name, move.annotator)
+        session.undo(move.annotator, step=move)
+        if is_namer and ties:
+            for answer in ties:
+                if answer.via != "move":
+                    self._retract((answer.i, answer.j), answer.annotator)
+            session.place([a.i + a.j - row for a in ties], move.name, move.annotator)
 
     def _label(self, row: int) -> int:
         return int(self._session.labels([row])[0])

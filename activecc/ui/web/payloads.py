@@ -8,7 +8,7 @@ from pydantic import BaseModel, NonNegativeInt
 
 from activecc._text import printable
 from activecc.constraints import Constraint
-from activecc.session.events import Choose, Move
+from activecc.session.events import Choose, Merge, Move
 from activecc.ui.controller import cards
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.cards import Json, record
@@ -102,11 +102,12 @@ def _history_item(controller: AnnotatorController, entry: HistoryItem) -> Json:
         "imported": entry.kind == "imported",
         "confirmed_by": names_of(entry.confirmed_by),
     }
-    if isinstance(said, Move):
-        into = controller.session.labels([said.rows[0] if said.target is None else said.target])
-        moved = {"rows": said.rows[:_MOST_LISTED], "count": len(said.rows)}
-        if entry.kind == "move" and len(said.rows) == 1:
-            moved["a"] = record(controller, said.rows[0])
+    if isinstance(said, Move | Merge):
+        rows = said.rows if isinstance(said, Move) else said.absorbed.rows
+        into = controller.session.labels(said.group.rows[:1] or rows[:1])
+        moved = {"rows": rows[:_MOST_LISTED], "count": len(rows)}
+        if entry.kind == "move" and len(rows) == 1:
+            moved["a"] = record(controller, rows[0])
         return common | moved | {"group": cards.group(controller, int(into[0]))}
     if isinstance(said, Choose):
         chosen = None if said.chosen is None else record(controller, said.chosen)

@@ -1,72 +1,156 @@
+"""The journal finds its records again in data that has changed."""
+
+import base64
+import json
+import warnings
+
 import numpy as np
 import pytest
 
-from activecc import ActiveCCError, ActiveCCWarning
-from activecc.io.row_keys import RowKeys
+from activecc import ActiveCCError
+from activecc.io.row_keys import RowKeys, matrix_keys
 from activecc.session.events import Answer
 from activecc.session.journal import Journal
 from activecc.session.journal.changes import EditedError
 
-DIGESTS = np.random.default_rng(0).integers(2**63, size=50_000).astype(np.uint64)
-ANSWER = Answer(0, 7, True)
+rng = np.random.default_rng(0)
+X, OTHER = rng.normal(size=(2, 400, 6))
+N = len(X)
 
 
-def events(path, digests, ids=None, **options):
-    with Journal.open(path, None, {}, keys=RowKeys(digests, ids), **options) as journal:
-        if not journal.events and not options:
-            journal.append(ANSWER)
-        return journal.events
+def begin(path, keys):
+    """Each row is answered against the next, so the answers show where every row has gone."""
+    with Journal.open(path, None, {}, keys=keys) as journal:
+        journal.append(*(Answer(n, n + 1, True, n + 1) for n in range(len(keys.digests) - 1)))
+    return path
 
 
-def edited(digests, *rows):
-    digests = digests.copy()
-    digests[list(rows)] += np.uint64(12345)
-    return digests
+def answers(path, keys, **options):
+    with Journal.open(path, None, {}, keys=keys, **options) as journal:
+        return {int(a.weight) - 1: {a.i, a.j} for a in journal.events}
 
 
-@pytest.mark.parametrize(
-    ("n_rows", "now", "message"),
-    [
-        (400, edited(DIGESTS[:400], 7), r"an edit in row 7 \(from 0\)\."),
-        (400, edited(DIGESTS[:400], *range(7, 77, 10)), r"row 7 .*row 47 \(from 0\) and 2 more"),
-        (400, DIGESTS[:403], "started: it has 3 more rows at the end"),
-        (50_000, edited(DIGESTS, 41_001), r"row 41000 \(from 0\) or the 3 rows after it"),
-    ],
-)
-def test_edits_are_named_and_can_be_accepted_for_good(tmp_path, n_rows, now, message):
-    events(path := tmp_path / "j.jsonl", DIGESTS[:n_rows])
-    before = path.read_bytes()
-    with pytest.raises(EditedError, match=message):
-        events(path, now)
+def expected(origins, n_rows=N):
+    """`origins` has each row's first position, or −1."""
+    now = {origin: row for row, origin in enumerate(origins)}
+    return {n: {now[n], now[n + 1]} for n in range(n_rows - 1) if n in now and n + 1 in now}
+
+
+def edited(rows, *which, columns=slice(1)):
+    rows = rows.copy()
+    rows[list(which), columns] += 1
+    return rows
+
+
+SHUFFLED, ALL, NEW = rng.permutation(N), np.arange(N), np.full(5, -1)
+CHANGES = {
+    "sorted": (X[SHUFFLED], SHUFFLED),
+    "cut down": (X[::9], ALL[::9]),
+    "sorted, cut and extended": (np.r_[OTHER[:5], X[SHUFFLED[9:]]], np.r_[NEW, SHUFFLED[9:]]),
+    "the end replaced": (np.r_[X[:-5], OTHER[:5]], np.r_[ALL[:-5], NEW]),
+    "a run replaced": (np.r_[X[:9], OTHER[:5], X[14:]], np.r_[ALL[:9], NEW, ALL[14:]]),
+    "cells edited": (edited(X, 0, 7, 8, 9, N - 1), ALL),
+    "one row written anew": (edited(X, 7, columns=slice(None)), ALL),
+    "edited beside a new row": (np.insert(edited(X, 7), 7, OTHER[0], 0), np.insert(ALL, 7, -1)),
+    "edited beside a removed row": (np.delete(edited(X, 7), 8, 0), np.delete(ALL, 8)),
+    "a new row where one was, by chance": (
+        np.r_[X[1:7], OTHER[:1], X[8:], OTHER[1:2]],
+        np.r_[ALL[1:7], -1, ALL[8:], -1],
+    ),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_answers_follow_their_rows_there_and_back(tmp_path, change):
+    path, (now, origins) = begin(tmp_path / "j", matrix_keys(X)), CHANGES[change]
+    assert answers(path, matrix_keys(now)) == expected(origins)
+    size = path.stat().st_size
+    assert answers(path, matrix_keys(now)) == expected(origins) and path.stat().st_size == size
+    assert answers(path, matrix_keys(X)) == expected(ALL)
+
+
+def test_a_column_may_change_in_every_row(tmp_path):
+    found = answers(begin(tmp_path / "j", matrix_keys(X)), matrix_keys(edited(X, *ALL)))
+    assert len(found) > 0.97 * N and found.items() <= expected(ALL).items()
+
+
+def test_of_equal_rows_the_one_that_was_removed_is_known_by_its_neighbours(tmp_path):
+    twins = X.copy()
+    twins[[5, 50, 90]] = X[0]
+    path = begin(tmp_path / "j", matrix_keys(twins))
+    assert answers(path, matrix_keys(np.delete(twins, 50, 0))) == expected(np.delete(ALL, 50))
+
+
+def test_rows_written_anew_keep_their_answers_if_the_user_says_so(tmp_path):
+    path, now = begin(tmp_path / "j", matrix_keys(X)), edited(X, 7, 8, columns=slice(None))
+    assert answers(path, matrix_keys(now), accept_changes=True) == expected(ALL)
+
+
+@pytest.mark.parametrize("accept_changes", [False, True])
+def test_other_data_is_refused(tmp_path, accept_changes):
+    before = (path := begin(tmp_path / "j", matrix_keys(X))).read_bytes()
+    with pytest.raises(ActiveCCError, match="none of its rows is known"):
+        answers(path, matrix_keys(OTHER), accept_changes=accept_changes)
     assert path.read_bytes() == before
-    assert events(path, now, accept_changes=True) == events(path, now) == [ANSWER]
 
 
-@pytest.mark.parametrize(
-    ("now", "message"),
-    [
-        (DIGESTS[:400][::-1], "re-sorted"),
-        (DIGESTS[[0, 7, 2, 3, 4, 5, 6, 1, *range(8, 400)]], r"re-sorted .*row 1 "),
-        (np.delete(DIGESTS[:400], 390), r"had 400 rows and has 399 .*row 390 "),
-        (np.insert(DIGESTS[:400], 390, 1), r"had 400 rows and has 401 .*row 390 "),
-        (np.insert(DIGESTS[:400], 399, 1), r"had 400 rows and has 401 .*row 399 "),
-        (DIGESTS[400:800], "most rows differ"),
-    ],
-)
-def test_rows_that_moved_cannot_be_accepted(tmp_path, now, message):
-    events(path := tmp_path / "j.jsonl", DIGESTS[:400])
-    with pytest.raises(ActiveCCError, match=message) as refused:
-        events(path, now, accept_changes=True)
-    assert "accept" not in str(refused.value).replace(str(path), "")
+def test_distances_whose_rows_were_swapped_are_not_taken_for_edited_ones(tmp_path):
+    distances, order = np.abs(X[:, :1] - X[:, 0]), np.r_[1, 0, ALL[2:]]
+    path = begin(tmp_path / "j", matrix_keys(distances))
+    with pytest.raises(ActiveCCError, match="data has changed"):
+        answers(path, matrix_keys(distances[np.ix_(order, order)]))
 
 
-@pytest.mark.filterwarnings("ignore:.*follow their rows' ids")
-def test_with_ids_the_edited_row_is_named_and_can_keep_its_answers(tmp_path):
-    path, ids, now = tmp_path / "j.jsonl", list("abcdefgh"), edited(DIGESTS[:8], 7)
-    events(path, DIGESTS[:8], ids)
-    with pytest.warns(ActiveCCWarning, match="Rows edited: h. .*--accept-changes"):
-        assert events(path, now, ids, accept_changes=False) == []
-    assert events(path, now, ids, accept_changes=True) == [ANSWER]
-    assert events(path, now, ids, accept_changes=False) == [ANSWER]
-    with pytest.warns(ActiveCCWarning, match="Rows edited: h"):
-        assert events(path, edited(now, 7), ids, accept_changes=False) == []
+def with_ids(rows, origins):
+    return RowKeys(matrix_keys(rows).digests, [f"id{origin}" for origin in origins])
+
+
+def test_an_id_keeps_its_answers_through_any_edit(tmp_path):
+    path = begin(tmp_path / "j", with_ids(X, ALL))
+    assert answers(path, with_ids(OTHER[9:], SHUFFLED[9:])) == expected(SHUFFLED[9:])
+    assert answers(path, with_ids(X, ALL)) == expected(ALL)
+
+
+def test_ids_that_stayed_behind_when_the_rows_were_sorted_are_doubted(tmp_path):
+    path = begin(tmp_path / "j", with_ids(X, ALL))
+    with pytest.raises(EditedError, match=r"id0, id1, .* had other ids"):
+        answers(path, with_ids(X[::-1], ALL))
+    assert answers(path, with_ids(X[::-1], ALL), accept_changes=True) == expected(ALL)
+
+
+def version_2(path, digests, n_answered=N):
+    """As release 0.1.0 wrote it: with 16 bits of each row's digest, or of each run's."""
+    run = -(-len(digests) // 2**14)
+    weighted = digests * (np.arange(len(digests), dtype=np.uint64) % run * 2 + 1)
+    marks = np.add.reduceat(weighted, np.arange(0, len(digests), run)).astype("<u2")
+    data = {"rows": len(digests), "fingerprint": RowKeys(digests).fingerprint(), "ids": False}
+    data["marks"] = base64.b64encode(marks.tobytes()).decode()
+    said = (
+        {"n": n + 1, "event": "answer", "rows": [n, n + 1], "same": True, "weight": n + 1}
+        for n in range(n_answered - 1)
+    )
+    lines = [{"activecc_journal": 2, "settings": {}, "data": data}, *said]
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return path
+
+
+@pytest.mark.parametrize("change", ["sorted", "sorted, cut and extended", "one row written anew"])
+def test_a_version_2_journal_follows_its_rows_by_their_marks(tmp_path, change):
+    path, (now, origins) = version_2(tmp_path / "j", matrix_keys(X).digests, 30), CHANGES[change]
+    assert answers(path, matrix_keys(now)) == expected(origins, 30)
+
+
+def test_a_version_2_journal_asks_where_its_marks_cannot_tell(tmp_path):
+    digests = rng.integers(2**63, size=50_000).astype(np.uint64)
+    with pytest.raises(ActiveCCError, match="Resume it once on the data as it was"):
+        answers(
+            version_2(tmp_path / "j", digests[:5_000]), RowKeys(rng.permutation(digests[:5_000]))
+        )
+    path, now = version_2(tmp_path / "j", digests), digests.copy()
+    with pytest.raises(ActiveCCError, match="Resume it once on the data as it was"):
+        answers(path, RowKeys(np.insert(digests, 49_990, 1)), accept_changes=True)
+    now[7] += np.uint64(1)
+    with pytest.raises(EditedError, match="cannot tell which"):
+        answers(path, RowKeys(now))
+    with warnings.catch_warnings(action="error"):
+        assert answers(path, RowKeys(now), accept_changes=True) == expected(ALL)

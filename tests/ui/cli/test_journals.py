@@ -34,23 +34,23 @@ def test_a_column_of_notes_is_no_feature_unless_asked(cli, shop, options, was_th
     assert "notes: category" in cli(f"export {JOURNAL} -o exported.csv").err
 
 
-def test_a_mended_cell_is_named_and_the_advice_works(cli, shop):
+def test_a_mended_cell_is_named_and_keeps_its_answers(cli, shop):
     cli(LABEL, keys="n\ny\n")
     mend(shop)
     for command in (f"export {JOURNAL} -o out.csv", LABEL):
-        refusal = cli(command, keys="y\n", status=2).err
-        assert "shop.csv, line 9." in refusal and "--accept-changes" in refusal
-        assert cli(command + " --accept-changes --json").json["questions"] == 2
-    assert cli(LABEL + " --json").json["questions"] == 2
+        result = cli(command + " --json")
+        assert "shop.csv, line 9)" in result.err and result.json["questions"] == 2
+    assert "Warning" not in cli(LABEL).err
 
 
 def test_a_person_is_asked_whether_to_go_on(cli, shop):
     pexpect = pytest.importorskip("pexpect")
-    cli(LABEL, keys="n\n")
-    mend(shop)
+    cli(LABEL + " --id-column sku", keys="n\n")
+    frame = pd.read_csv(shop)
+    frame[::-1].assign(sku=frame["sku"].to_numpy()).to_csv(shop, index=False)
     arguments = ["-m", "activecc", "export", JOURNAL, "-o", "out.csv"]
     terminal = pexpect.spawn(sys.executable, arguments, timeout=120)
-    terminal.expect("(?s)line 9.*same item")
+    terminal.expect("(?s)P0, P1.*same item")
     terminal.sendline("y")
     terminal.expect(pexpect.EOF)
     assert terminal.wait() == 0
@@ -67,7 +67,7 @@ def test_a_released_journal_learns_to_name_rows(cli):
     assert "cannot tell which" in cli(label, status=2).err
     assert cli(label + " --accept-changes --json").json["questions"] == 2
     fruit.write_text(fruit.read_text().replace("appel", "apple"))
-    assert "an edit in fruit.csv, line" in cli(label, status=2).err
+    assert "edited (fruit.csv, line 2, line" in cli(label).err
 
 
 def test_the_advice_for_adding_ids_later_works(cli, shop):

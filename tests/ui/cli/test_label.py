@@ -49,14 +49,15 @@ def test_the_default_output_replaces_only_its_own_unedited_self(cli):
     assert Path("shop.clusters.csv").read_text() == "my notes"
 
 
-def test_resorted_data_is_refused_and_resaved_data_is_not(cli, shop):
+def test_data_may_be_saved_in_another_way_and_order(cli, shop):
     cli(LABEL, keys="n\n")
     frame = pd.read_csv(shop)
     frame.assign(kind="?").to_csv(shop, sep=";", decimal=",", encoding="utf-16", index=False)
     assert cli(LABEL + " --json").json["questions"] == 1
+    before = said(cli).iloc[:, [0, 1]].to_numpy()
     frame[::-1].to_csv(shop, index=False)
-    assert "data has changed" in cli(LABEL, status=2).err
-    assert len(said(cli)) == 1
+    assert "Warning" not in cli(LABEL).err
+    assert (said(cli).iloc[:, [1, 0]].to_numpy() == 44 - before).all()
 
 
 def test_with_ids_rows_may_be_resorted_and_added(cli, shop):
@@ -64,7 +65,7 @@ def test_with_ids_rows_may_be_resorted_and_added(cli, shop):
     before, frame = said(cli), pd.read_csv(shop)
     frame.loc[45] = ["new", 11, 6, "a"]
     frame[::-1].to_csv(shop, index=False)
-    assert "follow their rows' ids" in cli(f"export {JOURNAL} -c now.txt -o out.csv").err
+    assert "1 row added" in cli(f"export {JOURNAL} -c now.txt -o out.csv").err
     ids = list(pd.read_csv("out.csv")["sku"])
     now = [{ids[c.i], ids[c.j]} for c in read_constraints("now.txt")]
     assert now == [{a, b} for a, b in zip(before["id_a"], before["id_b"], strict=True)]

@@ -103,6 +103,7 @@ def test_sizes_are_estimated_from_a_sample_and_exact_on_request(make_desk, monke
 
 def test_a_merge_names_the_winner_and_leaves_nothing_to_review(make_desk):
     controller = make_desk(labels=KINDS)
+    controller.session.tell((1, 2), False)
     controller.place([0, 3], "dear")
     told = controller.merge(*controller.session.labels([2, 1]).tolist())
     assert "“heavy”" in told and told.endswith("the larger one's name, “dear”.")

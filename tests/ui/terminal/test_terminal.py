@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from activecc.session.event_log import EventLog
 from activecc.session.journal import Journal
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pty")
@@ -82,7 +83,7 @@ def test_keys_a_kill_and_a_resume(start, cli, shop):
     assert "Traceback" not in child.before + child.read() and child.wait() == 0
     journal = Journal.read("shop.csv.journal.jsonl")
     journal.detach()
-    said = [getattr(event, "same", "undo") for event in journal.events]
+    said = [getattr(event, "same", "undo") for event in EventLog(journal.events).events]
     assert said == [False, True, None, "undo", False]
     assert len(pd.read_csv("shop.clusters.csv")) == 45
 

@@ -38,14 +38,14 @@ def test_the_undo_on_a_message_takes_back_its_own_step_or_nothing(host, visit, p
 def test_a_choice_is_changed_and_withdrawn_in_the_history(host, visit, person, expect):
     site = host("ana", "ben", labels=["a", "b", "c"] * 3 + [None] * 36)
     page, his = visit(site.links["ana"], **PHONE), visit(site.links["ben"])
-    n_known, notice = len(site.session.answers), page.locator("#notice")
+    n_known, n_links, notice = 3, len(site.session.answers), page.locator("#notice")
     person.answer(page, "c")
     (row,) = person.answer(page, "1")
     his.click("#tab-history")
     expect(his.locator(f"#history-{n_known + 1}-retract")).to_be_disabled()
 
     def said():
-        return [(a.i + a.j - row, a.same) for a in site.session.answers[n_known:]]
+        return [(a.i + a.j - row, a.same) for a in site.session.answers[n_links:]]
 
     page.click("#tab-history")
     page.click(f"#history-{n_known + 1}-change")

@@ -1,0 +1,80 @@
+"""A 64-bit sketch of each record, which an edit changes only a little. Journals hold these.
+
+It is a MinHash with one permutation (Li, Owen and Zhang 2012) of the record's numbers and words.
+"""
+
+from __future__ import annotations
+
+import re
+import zlib
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from activecc._arrays import Array, Matrix, blocks
+from activecc.io.digests import cell_value, mix, number_bits
+from activecc.io.tables import Column
+from activecc.io.tables.numbers import plain_numbers
+
+_BINS = 16  # of four bits each, of which 0 stands for an empty bin
+_SHIFTS = np.arange(0, 64, 4, dtype=np.uint64)
+_EMPTY = np.uint64(2**64 - 1)
+_WORD = re.compile(r"\w+")
+
+
+def record_sketches(columns: list[Column]) -> Array:
+    parts = []
+    for chunks in zip(*(column.chunks() for column in columns), strict=True):
+        found = [_tokens(cells) for cells in chunks]
+        rows = np.concatenate([rows for rows, _ in found])
+        tokens = np.concatenate([mix(bits) + np.uint64(n) for n, (_, bits) in enumerate(found)])
+        parts.append(_sketches(rows, mix(tokens), len(chunks[0])))
+    return np.concatenate(parts)
+
+
+def _tokens(cells: Any) -> tuple[Array, Array]:
+    """The row of each word or number, and its bits."""
+    if (numbers := plain_numbers(cells)) is not None:
+        return np.arange(len(numbers)), number_bits(numbers)
+    found = [
+        (row, zlib.crc32(word.encode(errors="replace")))
+        for row, cell in enumerate(cells)
+        for word in _WORD.findall(str(cell_value(cell)).lower())
+    ]
+    rows, bits = np.array(found, np.int64).reshape(-1, 2).T
+    return rows, bits.astype(np.uint64)
+
+
+def matrix_digests(X: Matrix) -> Array:
+    """Of each row's values in single precision, however the matrix is stored."""
+    digests = np.zeros(np.shape(X)[0], np.uint64)
+    for block in blocks(*np.shape(X)):
+        np.add.at(digests[block], *_entries(X[block]))
+    return mix(digests)
+
+
+def matrix_sketches(X: Matrix) -> Array:
+    parts = (X[block] for block in blocks(*np.shape(X)))
+    return np.concatenate([_sketches(*_entries(part), part.shape[0]) for part in parts])
+
+
+def _entries(X: Matrix) -> tuple[Array, Array]:
+    """The row of each value other than 0, and a hash of the value and its column."""
+    with np.errstate(over="ignore"):
+        cells = sparse.coo_array(X.astype(np.float32))
+    cells.eliminate_zeros()
+    return cells.row, mix(cells.data.view(np.uint32) + (cells.col.astype(np.uint64) << _SHIFTS[8]))
+
+
+def _sketches(rows: Array, tokens: Array, n_rows: int) -> Array:
+    least = np.full(n_rows * _BINS, _EMPTY)
+    np.minimum.at(least, rows * _BINS + (tokens % _BINS).astype(np.intp), tokens)
+    marks = np.where(least == _EMPTY, 0, least // _BINS % 15 + 1).astype(np.uint64)
+    return (marks.reshape(-1, _BINS) << _SHIFTS).sum(axis=1)
+
+
+def likeness(first: Array, second: Array) -> Array:
+    """About the share of their numbers and words that two records have in common."""
+    a, b = ((sketches[:, None] >> _SHIFTS) & np.uint64(15) for sketches in (first, second))
+    return ((a == b) & (a > 0)).sum(axis=1) / ((a > 0) | (b > 0)).sum(axis=1).clip(1)

@@ -1,0 +1,104 @@
+"""What was shown at one moment, so that ids outlast a change of the data or of the release."""
+
+from __future__ import annotations
+
+import base64
+import zlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from activecc._arrays import Array
+from activecc.models.protocol import Outline
+
+_ABSENT, _UNKNOWN = -2, -1
+_THOUSANDTHS = 1_000
+_ANCHOR, _ANSWERED = 1, 2
+_ID, _CONFIDENCE, _GROUP, _ROLES = range(4)
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    """It changes nothing while the `fit` is the same, since the log then gives the same result.
+
+    Otherwise the model goes on from here, if the `settings` are the same.
+
+    Attributes
+    ----------
+    packed : four numbers for each row: its id, confidence, group in the model, and roles there
+    moves : each later renumbering of the rows, with the number of rows after it
+    """
+
+    fit: str
+    settings: str
+    packed: str
+    moves: tuple[tuple[Array, int], ...] = ()
+
+    @classmethod
+    def of(
+        cls, fit: str, settings: str, ids: Array, confidence: Array, outline: Outline
+    ) -> Checkpoint:
+        """`ids` has −1 for the rows that were not worked out."""
+        table = np.zeros((4, len(ids)), np.int32)
+        table[_ID], table[_CONFIDENCE] = ids, np.rint(confidence * _THOUSANDTHS)
+        table[_GROUP] = _UNKNOWN
+        table[_GROUP, outline.rows] = outline.groups
+        table[_ROLES, outline.rows] = _ANCHOR * outline.is_anchor + _ANSWERED * outline.is_answered
+        return cls(fit, settings, pack(table, "<i4"))
+
+    def __repr__(self) -> str:
+        return f"Checkpoint({self.fit}, {zlib.crc32(self.packed.encode())})"
+
+    def counts_for(self, fit: str, settings: str) -> bool:
+        return fit != self.fit and settings == self.settings
+
+    def relocated(self, places: Array, n_rows: int) -> Checkpoint:
+        """Lazily, since a long journal holds many checkpoints and only the last one counts."""
+        return replace(self, moves=(*self.moves, (places, n_rows)))
+
+    def repacked(self) -> str:
+        return pack(self._unpacked(), "<i4")
+
+    def _unpacked(self) -> Array:
+        table = unpack(self.packed, "<i4").reshape(4, -1)
+        for places, n_rows in self.moves:
+            kept = np.flatnonzero(places[: table.shape[1]] >= 0)
+            moved = np.tile(np.array([[_ABSENT], [0], [_UNKNOWN], [0]], np.int32), n_rows)
+            moved[:, places[kept]] = table[:, kept]
+            table = moved
+        return table
+
+    @cached_property
+    def _table(self) -> Array:
+        return self._unpacked()
+
+    @property
+    def is_new(self) -> Array:
+        return self._table[_ID] == _ABSENT
+
+    def ids_of(self, rows: Array) -> Array:
+        """−1 where nothing was shown."""
+        return self._table[_ID, rows].clip(_UNKNOWN)
+
+    def shown(self) -> tuple[Array, Array, Array]:
+        """The rows that were worked out, with their ids and confidence."""
+        rows = np.flatnonzero(self._table[_ID] >= 0)
+        return rows, self._table[_ID, rows], self._table[_CONFIDENCE, rows] / _THOUSANDTHS
+
+    @cached_property
+    def outline(self) -> Outline:
+        rows = np.flatnonzero(self._table[_GROUP] >= 0)
+        ids, _, groups, roles = self._table[:, rows]
+        return Outline(rows, ids, groups, roles & _ANCHOR > 0, roles & _ANSWERED > 0)
+
+
+def pack(array: Array, dtype: str) -> str:
+    return base64.b64encode(zlib.compress(array.astype(dtype).tobytes())).decode()
+
+
+def unpack(text: str, dtype: str) -> Array:
+    try:
+        return np.frombuffer(zlib.decompress(base64.b64decode(text)), dtype)
+    except zlib.error as error:
+        raise ValueError("its packed numbers are spoilt") from error

@@ -1,0 +1,217 @@
+"""The groups that people have named or shaped. Only their own steps change these facts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from activecc.io.tables import fold
+from activecc.models.protocol import Decisions, Outline
+from activecc.session.events import Answer, Group, Merge, Move, Name, Refine, Shaping
+
+
+class Placing(NamedTuple):
+    cluster: int
+    annotator: str | None = None
+    imported: bool = False
+
+
+@dataclass
+class Groups:
+    """Each change gives a new object.
+
+    Attributes
+    ----------
+    extents : by id, some of the rows that each group had when it was last decided on
+    placed : the rows that were put in a group by hand
+    apart : by id and row, the moves that keep a row out of a group
+    shaped : the ids of the groups that last even without a name
+    retired : the ids that were merged away or emptied, and are never used again
+    absorbed : each name that a merge ended, with the id of the group that has its rows
+    of_label : the id of each class of known labels
+    refined : for each group with sub-groups, the ids under which those were sorted, each with the
+        amount by which its sub-groups' ids have been raised
+    n_added : the groups that were founded, less those that were ended
+    """
+
+    extents: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    names: dict[int, str] = field(default_factory=dict)
+    placed: dict[int, Placing] = field(default_factory=dict)
+    apart: dict[tuple[int, int], Placing] = field(default_factory=dict)
+    shaped: set[int] = field(default_factory=set)
+    retired: set[int] = field(default_factory=set)
+    absorbed: dict[str, int] = field(default_factory=dict)
+    of_label: dict[str, int] = field(default_factory=dict)
+    refined: dict[int, dict[int, int]] = field(default_factory=dict)
+    n_added: int = 0
+
+    @cached_property
+    def keepers(self) -> dict[int, int]:
+        """By id, the row that the group is tied to. One whose rows have left the data has none."""
+        found: dict[int, int] = {}
+        # Each group's first choice goes before any other's second.
+        for rows_of in (lambda cluster: self.extents[cluster][:1], self._rows):
+            for cluster in self.extents:
+                rows = (row for row in rows_of(cluster) if self._may_keep(row, cluster))
+                if cluster not in found.values():
+                    keeper = next((row for row in rows if row not in found), None)
+                    found |= {} if keeper is None else {keeper: cluster}
+        return {cluster: row for row, cluster in sorted(found.items(), key=lambda item: item[1])}
+
+    def _rows(self, cluster: int) -> Iterator[int]:
+        yield from (row for row, placing in self.placed.items() if placing.cluster == cluster)
+        yield from self.extents[cluster]
+
+    def _may_keep(self, row: int, cluster: int) -> bool:
+        is_elsewhere = row in self.placed and self.placed[row].cluster != cluster
+        return not is_elsewhere and (cluster, row) not in self.apart
+
+    @cached_property
+    def fixed(self) -> dict[int, int]:
+        """The cluster of each row that nothing but a move can shift."""
+        placed = {row: placing.cluster for row, placing in self.placed.items()}
+        return placed | {row: cluster for cluster, row in self.keepers.items()}
+
+    @cached_property
+    def links(self) -> list[Answer]:
+        """The binding constraints that the moves and merges stand for."""
+        inside = ((row, placing, True) for row, placing in self.placed.items())
+        outside = ((row, placing, False) for (_, row), placing in self.apart.items())
+        links = {}
+        for row, (cluster, annotator, imported), same in chain(inside, outside):
+            if (keeper := self.keepers.get(cluster, row)) != row:
+                i, j = sorted((row, keeper))
+                links[i, j] = Answer(i, j, same, 1.0, imported, True, annotator, "move")
+        return list(links.values())
+
+    @property
+    def reserved(self) -> set[int]:
+        return self.retired | self.extents.keys()
+
+    def decisions(self, step: Shaping | None = None) -> Decisions:
+        """For the model, just after a step."""
+        extents = {}
+        for cluster, keeper in self.keepers.items():
+            others = (row for row in self.extents[cluster] if row not in self.fixed)
+            extents[cluster] = np.array([keeper, *others])
+        founded = step.group.id if isinstance(step, Move) and step.founds else None
+        return Decisions(extents, self.reserved, self.n_added, founded)
+
+    def after(self, step: Shaping) -> Groups:
+        new = self._copy()
+        new._take(step)  # noqa: SLF001
+        return new
+
+    def released(self, link: Answer) -> Groups:
+        """Without one of the `links`."""
+        new = self._copy()
+        for cluster, keeper in self.keepers.items():
+            if keeper in (link.i, link.j):
+                row = link.i + link.j - keeper
+                new.placed.pop(row, None) if link.same else new.apart.pop((cluster, row), None)
+        return new
+
+    def as_seen(self, outline: Outline) -> Groups:
+        """With the extents that were shown, since the earlier rows may have left the data."""
+        new = self._copy()
+        for cluster in self.extents:
+            is_keeper = outline.rows == self.keepers.get(cluster)
+            order = np.lexsort((outline.is_answered, outline.is_anchor, is_keeper))[::-1]
+            if rows := outline.rows[order][outline.ids[order] == cluster].tolist():
+                new.extents[cluster] = tuple(rows)
+        return new
+
+    def _copy(self) -> Groups:
+        return Groups(**{part.name: copy(getattr(self, part.name)) for part in fields(self)})
+
+    def _take(self, step: Shaping) -> None:
+        cluster = step.group.id
+        self._hold(step.group)
+        if isinstance(step, Name):
+            self._name(cluster, step.name)
+            return
+        self.shaped.add(cluster)
+        if isinstance(step, Refine):
+            self.refined.setdefault(cluster, {cluster: 0})
+        elif isinstance(step, Merge):
+            self._merge(step)
+        else:
+            self._move(step)
+
+    def _hold(self, group: Group) -> None:
+        self.extents[group.id] = group.rows
+        self.retired.discard(group.id)
+
+    def _name(self, cluster: int, name: str) -> None:
+        self.absorbed.pop(name, None)
+        if name:
+            self.names[cluster] = name
+            return
+        self.names.pop(cluster, None)
+        if cluster not in self.shaped:
+            del self.extents[cluster]
+
+    def _move(self, move: Move) -> None:
+        cluster = move.group.id
+        placing = Placing(cluster, move.annotator, move.imported)
+        for source in move.sources:
+            self._hold(source)
+            self.shaped.add(source.id)
+        self._place(move.rows, placing)
+        if move.staying:
+            self._place(move.staying, placing._replace(cluster=move.sources[0].id))
+        self.apart |= {(cluster, row): placing for row in move.apart}
+        for emptied in move.empties:
+            self._retire(emptied)
+        if move.name and not (move.imported and move.name in self.of_label):
+            self._name(cluster, move.name)
+        if move.imported:
+            self.of_label[move.name] = cluster
+        # A group that is named from a choice is one of those that were expected.
+        self.n_added += move.founds and not move.asked
+
+    def _place(self, rows: tuple[int, ...], placing: Placing) -> None:
+        self.placed |= dict.fromkeys(rows, placing)
+        for row in rows if self.apart else ():
+            self.apart.pop((placing.cluster, row), None)
+
+    def _merge(self, merge: Merge) -> None:
+        kept, ended = merge.group.id, merge.absorbed.id
+
+        def moved_on(placing: Placing) -> Placing:
+            return placing._replace(cluster=kept) if placing.cluster == ended else placing
+
+        self.extents[kept] += merge.absorbed.rows
+        self.placed = {row: moved_on(placing) for row, placing in self.placed.items()}
+        self.placed |= dict.fromkeys(merge.absorbed.rows[:1], Placing(kept, merge.annotator))
+        members = {*self.extents[kept], *(r for r, p in self.placed.items() if p.cluster == kept)}
+        apart = {(moved_on(p).cluster, row): moved_on(p) for (_, row), p in self.apart.items()}
+        self.apart = {key: p for key, p in apart.items() if key[0] != kept or key[1] not in members}
+        if (name := self.names.get(ended)) and self.names.setdefault(kept, name) != name:
+            self.absorbed[name] = kept
+        for ids in (self.absorbed, self.of_label):
+            ids |= {key: kept for key, cluster in ids.items() if cluster == ended}
+        if scopes := self.refined.get(ended):
+            raised = {scope: offset + merge.offset for scope, offset in scopes.items()}
+            self.refined[kept] = raised | self.refined.get(kept, {kept: 0})
+        self._retire(ended)
+
+    def _retire(self, cluster: int) -> None:
+        for by_id in (self.extents, self.names, self.refined):
+            by_id.pop(cluster, None)
+        self.of_label = {label: own for label, own in self.of_label.items() if own != cluster}
+        self.shaped.discard(cluster)
+        self.retired.add(cluster)
+        self.n_added -= 1
+
+
+def cluster_named(names: Mapping[int, str], name: str) -> int | None:
+    """Case and spacing do not matter, unless known labels differ in nothing else."""
+    alike = [cluster for cluster, own in names.items() if fold(own) == fold(name)]
+    return min(alike, key=lambda cluster: names[cluster] != name, default=None)

@@ -1,0 +1,67 @@
+"""The clusters, and those of new rows."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from activecc._arrays import Array, Pair, blocks, check_count
+from activecc.selection.obvious import obvious_pairs
+from activecc.session.advice import Advice, advise
+from activecc.session.arguments import (
+    as_positions,
+)
+from activecc.session.methods.core import SessionCore
+
+_PREDICTED_CELLS = 1 << 23
+
+
+class Results(SessionCore):
+    def labels(self, rows: ArrayLike | None = None) -> Array:
+        """The cluster id of every row, or of some. Ids last as far as merges and splits allow."""
+        return self._placed(rows)[0].copy()
+
+    def confidence(self, rows: ArrayLike | None = None) -> Array:
+        """The chance that each row is placed right."""
+        return self._placed(rows)[1].copy()
+
+    def _placed(self, rows: ArrayLike | None) -> tuple[Array, Array]:
+        state = self._state
+        placed = state.placed if rows is None else state.place(as_positions(rows, self._n_rows))
+        self._checkpoints.glimpsed(state)
+        return placed
+
+    def advice(self) -> Advice:
+        """How much more answers would still change, and whether to stop."""
+        state = self._state
+        self._checkpoints.glimpsed(state)
+        return advise(state, exhausted=state.question(None, frozenset()) is None)
+
+    def obvious_pairs(self, count: int) -> dict[Pair, bool]:
+        """Up to `count` pairs that the features leave little doubt of, to test an annotator by."""
+        return obvious_pairs(self._state.model, check_count(count, "count"))
+
+    def _predicted(self, X: Any) -> Array:
+        state, X = self._state, self._data.features_of(X)
+        ids = state.partition.ids
+        parts = blocks(X.shape[0], len(ids), _PREDICTED_CELLS)
+        labels = ids[
+            np.concatenate([state.predict_proba(X[part]).argmax(axis=1) for part in parts])
+        ]
+        own, shown = state.own_rows(X)
+        labels[own] = shown
+        return labels
+
+    def predict_proba(self, X: Any) -> Array:
+        """Each new row's probability for each cluster, with the id as the column."""
+        state, X = self._state, self._data.features_of(X)
+        found, ids = state.predict_proba(X), state.partition.ids
+        by_id = np.zeros((len(found), ids.max() + 1))
+        by_id[:, ids] = found
+        # The session knows more of its own rows than their features say.
+        own, shown = state.own_rows(X)
+        likeliest = by_id[own].argmax(axis=1)
+        by_id[own, likeliest], by_id[own, shown] = by_id[own, shown], by_id[own, likeliest]
+        return by_id

@@ -1,0 +1,159 @@
+"""From one path of the log to the answers that are kept and the clusters that are shown."""
+
+from __future__ import annotations
+
+import warnings
+from functools import cached_property
+from operator import is_
+from typing import NamedTuple
+
+import numpy as np
+
+from activecc._arrays import Array
+from activecc.annotators.rates import TYPICAL_ERROR
+from activecc.cluster.committee import too_few_clusters
+from activecc.constraints import ConstraintSet
+from activecc.constraints.consistent import needs_more_than, without_conflicts
+from activecc.errors import ActiveCCWarning
+from activecc.models.protocol import HasGeometry, Model, Partition
+from activecc.pruning import PruneResult, judge
+from activecc.session.answers import StandingAnswers
+from activecc.session.checkpoint import Checkpoint
+from activecc.session.engine import Engine
+from activecc.session.event_log import Path
+from activecc.session.events import Shaping, is_import, is_silent
+from activecc.session.plug_in import PlugInPartition
+from activecc.session.shown import Shown, find_offshoots
+
+
+class Laid(NamedTuple):
+    """The clusters after a path, on which further moves, merges and names can be laid."""
+
+    path: Path
+    shown: Shown
+
+    def leads_to(self, path: Path) -> bool:
+        is_start = len(self.path) <= len(path) and all(map(is_, self.path, path))
+        return is_start and all(map(_is_laid_over, path[len(self.path) :]))
+
+
+class Outcome:
+    """Answers give the model, the model prunes them, and what is kept gives the partition.
+
+    Moves, merges and names since the last answer change only the rows that they speak of.
+    """
+
+    def __init__(
+        self, engine: Engine, path: Path, standing: StandingAnswers, laid: Laid | None = None
+    ) -> None:
+        self._engine, self.path, self.groups = engine, path, standing.groups
+        tally = standing.tally
+        self.stated, self.heard, self._heard_at = tally.stated, tally.heard, tally.heard_at
+        self.laid = laid if laid is not None and laid.leads_to(path) else None
+
+    @cached_property
+    def model(self) -> Model:
+        engine = self._engine
+        model, k = engine.model(len(self.path)), engine.settings.n_clusters
+        if k and not engine.warned_of_clusters:
+            closure = self.heard.closure
+            if not closure.conflicting and needs_more_than(
+                k + max(0, self.groups.n_added), closure
+            ):
+                engine.warned_of_clusters = True
+                message = too_few_clusters(k, len(model.partition(self.heard.constraints).ids))
+                warnings.warn(message, ActiveCCWarning, stacklevel=2)
+        return model
+
+    @cached_property
+    def _judged(self) -> PruneResult:
+        return judge(self.model, self.heard, self._engine.settings.error_rate)
+
+    @cached_property
+    def is_bridging(self) -> Array:
+        """Which of the heard answers are credible, but would make one of two people's groups."""
+        trusted, keepers = ~self._judged.is_dropped, list(self.groups.keepers.values())
+        if len(keepers) < 2:
+            return np.zeros(len(trusted), bool)
+        doubt = np.where(self.heard.binding, -1, self._judged.suspicion)
+        return trusted & ~without_conflicts(self.heard.constraints, doubt, trusted, keepers)
+
+    @cached_property
+    def kept(self) -> ConstraintSet:
+        """What the model's own partition satisfies."""
+        if not self.is_bridging.any():
+            return self._judged.kept
+        return self.heard.constraints[~self._judged.is_dropped & ~self.is_bridging]
+
+    @cached_property
+    def own(self) -> Partition:
+        return self.model.partition(self.kept)
+
+    @cached_property
+    def plug_in(self) -> PlugInPartition | None:
+        if (clusterer := self._engine.clusterer) is None:
+            return None
+        return PlugInPartition(clusterer, self.kept, self._get_own, self.groups)
+
+    def _get_own(self) -> Partition:
+        return self.own
+
+    @cached_property
+    def offshoots(self) -> dict[int, int]:
+        return find_offshoots(self.plug_in or self.own, self.groups, self._engine.sample)
+
+    @cached_property
+    def shown(self) -> Shown:
+        laid = self.laid or self._at_last_answer()
+        shown: Shown | None = laid.shown
+        for step in self.path[len(laid.path) :]:
+            if shown is not None and isinstance(step, Shaping):
+                shown = shown.after(step)
+        if shown is None:
+            shown = self._from_model()
+        else:
+            self.laid = Laid(self.path, shown)
+        return shown.finished(self.groups, self.model)
+
+    def _at_last_answer(self) -> Laid:
+        n_entries, log = len(self.path), self._engine.log
+        while n_entries and _is_laid_over(self.path[n_entries - 1]):
+            n_entries -= 1
+        if n_entries == len(self.path):
+            return Laid(self.path, self._from_model())
+        then = Outcome(self._engine, self.path[:n_entries], log.standing_after(n_entries))
+        return Laid(then.path, then._from_model())
+
+    def _from_model(self) -> Shown:
+        shown = Shown(self.plug_in or self.own, self._engine.sample)
+        if self.path and isinstance(last := self.path[-1], Checkpoint):
+            shown = shown.with_rows(*last.shown())
+        elif self.offshoots:
+            shown = shown.holding(self.offshoots, self.kept.closure_graph)
+        return shown.with_fixed(self.groups)
+
+    @cached_property
+    def pruned(self) -> PruneResult:
+        """Of the stated answers. The shown clusters satisfy the kept ones, unless a plug-in's."""
+        judged, stated, at = self._judged, self.stated, self._heard_at
+        is_decided = self.groups.keepers or any(isinstance(e, Checkpoint) for e in self.path)
+        if stated is self.heard and not is_decided:
+            return judged
+        is_heard = at >= 0
+        suspicion, kept, is_bridging = np.ones(len(at)), is_heard.copy(), ~is_heard
+        suspicion[is_heard] = judged.suspicion[at[is_heard]]
+        is_bridging[is_heard] = self.is_bridging[at[is_heard]]
+        kept[is_heard] = ~(judged.is_dropped | self.is_bridging)[at[is_heard]]
+        if self.plug_in is None and len(stated):
+            ends = self.shown.ids_of(stated.constraints.pairs.ravel()).reshape(-1, 2)
+            kept &= np.equal(*ends.T) == stated.same
+        kinds = dict.fromkeys(np.flatnonzero(is_bridging).tolist(), "bridging")
+        kinds |= dict.fromkeys(np.flatnonzero(~is_heard).tolist(), "overruled")
+        known = dict(zip(self.heard.names, judged.rates, strict=True))
+        rates = np.array([known.get(name, [TYPICAL_ERROR / 2] * 2) for name in stated.names])
+        distance = self.model.distance if isinstance(self.model, HasGeometry) else None
+        return PruneResult(stated, suspicion, kept, rates.reshape(-1, 2), distance, kinds)
+
+
+def _is_laid_over(entry: object) -> bool:
+    return (isinstance(entry, Shaping) and not is_import(entry)) or is_silent(entry)

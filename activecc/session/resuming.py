@@ -1,0 +1,47 @@
+"""From what a journal holds to an engine that has taken it."""
+
+from __future__ import annotations
+
+import warnings
+
+from activecc._text import count
+from activecc.errors import ActiveCCWarning
+from activecc.models.protocol import Model
+from activecc.session.engine import Engine
+from activecc.session.event_log import EventLog
+from activecc.session.events import Stored, Undo
+from activecc.session.journal import Journal, Store
+from activecc.session.settings import Settings
+from activecc.session.upgrade import has_old_events, translated
+
+
+def resume(
+    first: Model, n_rows: int, settings: Settings, store: Store | None, reading: str
+) -> Engine:
+    def fresh() -> Engine:
+        log = EventLog((), n_rows, () if store is None else store.inherited)
+        return Engine(first, n_rows, settings, log, reading)
+
+    if store is None:
+        return fresh()
+    if isinstance(store, Journal) and has_old_events(store.events):
+        store.upgrade(*translated(store.events, fresh()))
+    engine = fresh()
+    for event in store.events:
+        # Of an older journal's moves, those are left whose rows have all gone.
+        if isinstance(event.step if isinstance(event, Undo) else event, Stored):
+            engine.take(event)
+    if store.snapshot_file is not None:
+        engine.cache_in(store.snapshot_file, store.is_read_only)
+    if isinstance(store, Journal) and store.change:
+        _announce(store.change, sum(map(len, engine.strangers())))
+    return engine
+
+
+def _announce(change: str, n_strangers: int) -> None:
+    if n_strangers:
+        fits = "fits" if n_strangers == 1 else "fit"
+        change += (
+            f" {count(n_strangers, 'new row')} {fits} no group, and will be asked about first."
+        )
+    warnings.warn(change, ActiveCCWarning, stacklevel=5)
