@@ -18,6 +18,7 @@ from activecc.constraints.constraint_set import gather_constraints
 from activecc.describe.notebook import session_html
 from activecc.describe.summary import summary_frame
 from activecc.errors import InputError
+from activecc.features.dataset import Dataset
 from activecc.io.sketches import matrix_digests
 from activecc.measures.dissimilarity import Metric
 from activecc.measures.graphs import resolve_graph
@@ -99,6 +100,8 @@ class Session(Results, Grouping, Correcting, Asking):
     >>> round(adjusted_rand_score(y, session.labels()), 1)
     1.0
     """
+
+    _whole: Session | None = None  # the session that this one refines
 
     def __init__(
         self,
@@ -205,7 +208,14 @@ class Session(Results, Grouping, Correcting, Asking):
                 askable=None if askable is None or len(askable) < 2 else askable,
                 random_state=settings.seed,
             )
+            inner._whole = self  # noqa: SLF001
         return inner
+
+    def _follow(self, whole: Session, cluster: int) -> None:
+        """Go on with the same rows, in the log that the whole has now."""
+        rows = cast("GroupStore", self._store).rows
+        store = GroupStore(whole._log, whole.journal, cluster, rows, whole._n_rows)
+        self._resume(self._engine.first, self._engine.settings, store)
 
     def _is_on(self, rows: Array) -> bool:
         return isinstance(self._store, GroupStore) and self._store.is_current(rows)
@@ -299,16 +309,32 @@ class Session(Results, Grouping, Correcting, Asking):
         store = self._store
         return store.journal if isinstance(store, GroupStore) else cast("Journal | None", store)
 
+    @property
+    def dataset(self) -> Dataset | None:
+        """The records that the features were made from, if they were. Its members are internal."""
+        return self._data.dataset
+
+    @property
+    def n_events(self) -> int:
+        """The length of the log, with the sub-groups' events. It rises with every step and undo."""
+        inner = sum(not isinstance(within.event, Checkpoint) for within in self._log.within)
+        return len(self.events) + inner
+
     def autosave(self) -> None:
         """Keep a journal in the working folder from now on, unless the session has one.
 
         It is named after the data. If it exists, the session goes on from the answers in it.
         """
-        if self._store is None:
-            engine, within = self._engine, self._log.within
+        if self._whole is not None:
+            self._whole.autosave()
+        elif self._store is None:
+            engine, within, inners = self._engine, self._log.within, self._refined
             events = [*self.events, *(w for w in within if not isinstance(w.event, Checkpoint))]
             journal = open_autosave(self._data, engine.settings.stored(), events)
             self._resume(engine.first, engine.settings, journal)
+            self._refined = {c: inner for c, inner in inners.items() if c in self.refined}
+            for cluster, inner in self._refined.items():
+                inner._follow(self, cluster)  # noqa: SLF001
             self._offer_journal()
 
     def close(self) -> None:
