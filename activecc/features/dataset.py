@@ -19,6 +19,8 @@ from activecc.features.features import Features
 from activecc.features.images import DEFAULT_IMAGE_MODEL, FILE_COLUMN, ImageFolder, read_images
 from activecc.features.kinds import guess_kind
 from activecc.features.options import KINDS, DataOptions
+from activecc.io.constraint_files.records import Records
+from activecc.io.constraint_files.rows import RowNaming
 from activecc.io.digests import record_digests
 from activecc.io.row_keys import RowKeys
 from activecc.io.sketches import record_sketches
@@ -174,6 +176,13 @@ class Dataset:
         columns = _journal_columns(self.table, names)
         sketch = None if self.options.distances else partial(record_sketches, columns)
         return RowKeys(record_digests(columns, recipe), self.ids, self.table.place, sketch)
+
+    def naming(self, one_based: bool = False) -> RowNaming:
+        """What a constraint file knows the rows by."""
+        names = [FILE_COLUMN] if self.source.images else self.content_names()
+        return RowNaming(
+            len(self), self.ids, one_based, Records.of_table(self.table, names, self.X)
+        )
 
     def features_of(self, other: Source, options: DataOptions) -> Array:
         """Features for other records, made as these were."""

@@ -110,8 +110,7 @@ def open_session(
         column = dataset.table.find(given.ignore[-1], "label_column")
         labels = label_names(dataset.table, column, RowNaming(len(dataset)), _listed(unknown))
     if isinstance(constraints, str | os.PathLike):
-        naming = RowNaming(len(dataset), dataset.ids)
-        constraints = read_file(constraints, naming, data=dataset.table).constraints
+        constraints = read_file(constraints, dataset.naming()).constraints
     return session_on(
         dataset,
         path,

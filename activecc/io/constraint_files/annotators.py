@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from activecc.io.constraint_files.keys import find_key_columns
 from activecc.io.tables import Column, Table
 from activecc.io.tables.cells import id_text, is_blank
 
@@ -21,7 +22,7 @@ def find_annotators(table: Table, name: str | None) -> Column | None:
     if name is not None:
         return table.find(name, "--annotator-column")
     # Beside two columns of rows, or one of labels, such a heading is the answers' or the rows'.
-    if len(table.columns) < (3 if table.get("label") else 4):
+    if len(table.columns) - len(find_key_columns(table)) < (3 if table.get("label") else 4):
         return None
     for headings in _HEADINGS:
         for column in table.columns:

@@ -11,11 +11,11 @@ from activecc.constraints.constraint_set import ConstraintSet
 from activecc.errors import InputError
 from activecc.io.constraint_files import dedupe, interactive_clustering, pccc
 from activecc.io.constraint_files.rows import RowNaming
-from activecc.io.tables import Table, fold
+from activecc.io.tables import fold
 from activecc.io.tables.reading import read_text
 
 
-def read_json(path: PathLike, naming: RowNaming, data: Table | None) -> ConstraintSet | None:
+def read_json(path: PathLike, naming: RowNaming) -> ConstraintSet | None:
     """The set, or None if the file is an array, which is read as a table."""
     content = _load(path)
     if isinstance(content, list):
@@ -24,7 +24,7 @@ def read_json(path: PathLike, naming: RowNaming, data: Table | None) -> Constrai
     if fields.keys() & set(pccc.LISTS):
         return pccc.read_lists(fields, path, naming)
     if fields and fields.keys() <= set(dedupe.LISTS):
-        return dedupe.read_training(fields, path, naming, data)
+        return dedupe.read_training(fields, path, naming, naming.records and naming.records.table)
     if interactive_clustering.MANAGER_LIST in fields:
         return interactive_clustering.read_manager(fields, path, naming)
     if any(isinstance(value, dict) and "constraint_type" in value for value in content.values()):

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from activecc._arrays import Matrix
 from activecc._files import PathLike, replacing
-from activecc._limits import MAX_CONSTRAINTS, check_limit
+from activecc._limits import MAX_CONSTRAINTS, MAX_DENSE_COLUMNS, check_limit
 from activecc.constraints.checks import check_rows
 from activecc.constraints.constraint_set import ConstraintSet
 from activecc.errors import InputError
 from activecc.io.constraint_files import documents, labels, matrix, pairs, pccc
 from activecc.io.constraint_files.annotators import find_annotators
+from activecc.io.constraint_files.records import DigestRule, Records
 from activecc.io.constraint_files.rows import RowNaming, warn
 from activecc.io.constraint_files.source import ConstraintFile
 from activecc.io.frames import table_of
@@ -40,7 +45,7 @@ def read_constraints(
     label_column: str | None = None,
     unknown: Any = None,
     annotator_column: str | None = None,
-    data: PathLike | pd.DataFrame | None = None,
+    data: PathLike | pd.DataFrame | Matrix | None = None,
 ) -> ConstraintSet:
     r"""Read a constraint file.
 
@@ -62,8 +67,10 @@ def read_constraints(
         What means "not labelled" beside an empty cell, such as -1.
     annotator_column : str, optional
         The column that says who answered. By default one named annotator, worker, rater or so.
-    data : path or DataFrame, optional
-        The data's table, for dedupe's training file, which holds records in place of rows.
+    data : path, DataFrame or matrix, optional
+        The data as it is now. An exported file's rows are found in it by their digests, even if
+        it was sorted, cut or extended. Without it they are taken by position. dedupe's training
+        file, which holds records in place of rows, needs it.
 
     Returns
     -------
@@ -79,11 +86,8 @@ def read_constraints(
     >>> [(c.i, c.j, c.must_link) for c in constraints]
     [(0, 2, True), (0, 1, False)]
     """
-    naming = _naming(format, n_rows, ids, one_based)
-    if data is not None:
-        data = table_of(data) if isinstance(data, pd.DataFrame) else read_table(data)
-    found = read_file(path, naming, format, label_column, unknown, annotator_column, data)
-    return found.constraints
+    naming = _naming(format, n_rows, ids, one_based, data)
+    return read_file(path, naming, format, label_column, unknown, annotator_column).constraints
 
 
 def read_file(
@@ -93,11 +97,12 @@ def read_file(
     label_column: str | None = None,
     unknown: Any = None,
     annotator_column: str | None = None,
-    data: Table | None = None,
 ) -> ConstraintFile:
     """`read_constraints`, with the other columns of a table of pairs."""
+    if format == "lines" and Path(path).suffix.lower() == ".json":  # asks for the positions alone
+        format, naming = "json", replace(naming, records=None)
     is_json = format == "json" or (format is None and Path(path).suffix.lower() == ".json")
-    if is_json and (found := documents.read_json(path, naming, data)) is not None:
+    if is_json and (found := documents.read_json(path, naming)) is not None:
         return ConstraintFile(found)
     if _says_no_constraints(Path(path)):
         return ConstraintFile(ConstraintSet())
@@ -154,6 +159,7 @@ def write_constraints(
     n_rows: int | None = None,
     ids: Iterable[Any] | None = None,
     one_based: bool = False,
+    data: PathLike | pd.DataFrame | Matrix | None = None,
 ) -> None:
     """Write a constraint file, or refuse if the format cannot hold the set.
 
@@ -170,6 +176,9 @@ def write_constraints(
         A table or labels then name rows by id. The other formats always hold positions.
     one_based : bool
         Whether to count rows from 1.
+    data : path, DataFrame or matrix, optional
+        The rows that the set is about. A table or JSON then holds their digests, and so finds
+        them again after the data has changed.
 
     Examples
     --------
@@ -184,7 +193,13 @@ def write_constraints(
     """
     if not isinstance(constraints, ConstraintSet):
         raise InputError("write_constraints takes the ConstraintSet first, and then the path.")
-    naming = _naming(format, n_rows, ids, one_based)
+    write_file(constraints, path, _naming(format, n_rows, ids, one_based, data), format)
+
+
+def write_file(
+    constraints: ConstraintSet, path: PathLike, naming: RowNaming, format: str | None = None
+) -> None:
+    """`write_constraints`, for rows of which `naming` says what is known."""
     format = format_to_write(path, format)
     size = naming.n_rows or constraints.n_rows or int(constraints.pairs.max(initial=1)) + 1
     check_rows(constraints.pairs, size)
@@ -208,6 +223,11 @@ def write_constraints(
     else:
         with replacing(path) as draft:
             draft.write_text(_NO_CONSTRAINTS, encoding="utf-8")
+    if format in ("lines", "matrix") and naming.records and len(constraints):
+        warn(
+            f"{path} has room only for positions, so it holds only for these rows in this order. "
+            "A table, such as a .csv, finds its rows again."
+        )
 
 
 def format_to_write(path: PathLike, format: str | None) -> str:
@@ -221,9 +241,28 @@ def format_to_write(path: PathLike, format: str | None) -> str:
 
 
 def _naming(
-    format: str | None, n_rows: int | None, ids: Iterable[Any] | None, one_based: bool
+    format: str | None, n_rows: int | None, ids: Iterable[Any] | None, one_based: bool, data: Any
 ) -> RowNaming:
     if format not in (None, *FORMATS):
         raise InputError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
     names = None if ids is None else [id_text(name) for name in ids]
-    return RowNaming(n_rows if names is None else len(names), names, bool(one_based))
+    n_rows = n_rows if names is None else len(names)
+    if data is None:
+        return RowNaming(n_rows, names, bool(one_based))
+    records = _records(data)
+    size = records.X.shape[0] if records.table is None else len(records.table)
+    if n_rows not in (None, size):
+        raise InputError(f"data has {size:,} rows, but n_rows or ids says {n_rows:,}.")
+    return RowNaming(size, names, bool(one_based), records)
+
+
+def _records(data: Any) -> Records:
+    if sparse.issparse(data):
+        return Records(DigestRule(), X=sparse.csr_array(data))
+    if isinstance(data, np.ndarray) and data.ndim == 2 and data.dtype.kind in "biuf":
+        return Records(
+            DigestRule(), table_of(data) if data.shape[1] <= MAX_DENSE_COLUMNS else None, data
+        )
+    return Records.of_table(
+        read_table(data) if isinstance(data, str | os.PathLike) else table_of(data)
+    )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from activecc._files import PathLike
 from activecc.constraints.constraint_set import ConstraintSet
 from activecc.errors import InputError
 from activecc.io.constraint_files.annotators import read_annotators
+from activecc.io.constraint_files.keys import find_key_columns, key_column, rows_by_keys
 from activecc.io.constraint_files.pairs import find_sides
 from activecc.io.constraint_files.rows import RowNaming, warn
 from activecc.io.constraint_files.spellings import SPELLINGS, spelling
@@ -24,7 +25,8 @@ LABEL_NAMES = ("label", "labels", "class", "cluster", "group", "category", "targ
 
 def find_label_column(table: Table, annotator: Column | None) -> Column | None:
     """The labels of a file that has nothing else, or only row names beside them."""
-    columns = [column for column in table.columns if column is not annotator]
+    taken = [annotator, *find_key_columns(table)]
+    columns = [column for column in table.columns if column not in taken]
     if len(columns) == 1:
         return columns[0]
     column = next((c for c in columns if c.name.casefold() in LABEL_NAMES), None)
@@ -80,7 +82,7 @@ def _labels_by_annotator(
     found: dict[str | None, dict[int, str]] = defaultdict(dict)
     for number, (row, text, name) in enumerate(zip(rows, texts, names, strict=True)):
         key = fold(text)
-        if key in blanks or (is_gap(key) and key != "none"):
+        if row < 0 or key in blanks or (is_gap(key) and key != "none"):
             continue
         label = spelt.setdefault(key, text)
         if found[name].setdefault(row, label) != label:
@@ -97,7 +99,12 @@ def _spanning(said: dict[int, tuple[str, str | None]]) -> ConstraintSet:
 
 
 def _rows_of(table: Table, others: list[Column], naming: RowNaming) -> list[int]:
-    """The row of the data that each line labels."""
+    """The row of the data that each line labels, or −1 if that is gone."""
+    if (keys := find_key_columns(table)) and (stated := table.get("row")):
+        if naming.records is None:
+            return naming.by_position([list(stated)], table.place)[:, 0].tolist()
+        lines = np.arange(len(table))
+        return rows_by_keys(keys, lines, [list(stated)], naming, table.place)[0][:, 0].tolist()
     if naming.ids is not None:
         for other in sorted(others, key=lambda c: "id" not in c.name.casefold()):
             found = naming.look_up([list(other)])[:, 0]
@@ -137,5 +144,7 @@ def write_labels(
             "like that, so labels would change its meaning. Write a table of pairs."
         )
     names = naming.ids or range(naming.one_based, n_rows + naming.one_based)
-    rows = ([name, label_of.get(row)] for row, name in enumerate(names))
-    write_table(path, ["id" if naming.ids else "row", "label"], rows)
+    columns: dict[str, Iterable[Any]] = {"id" if naming.ids else "row": names}
+    columns["label"] = map(label_of.get, range(n_rows))
+    columns |= key_column(np.arange(n_rows)[:, None], naming, path)
+    write_table(path, list(columns), zip(*columns.values(), strict=True))

@@ -15,6 +15,7 @@ from activecc._text import count, listing
 from activecc.constraints.constraint_set import ConstraintSet
 from activecc.errors import InputError
 from activecc.io.constraint_files.annotators import heading, read_annotators
+from activecc.io.constraint_files.keys import find_key_columns, key_column, rows_by_keys
 from activecc.io.constraint_files.rows import Ends, Place, RowNaming, warn
 from activecc.io.constraint_files.source import ConstraintFile, take
 from activecc.io.constraint_files.spellings import SPELLINGS, spelling
@@ -39,7 +40,8 @@ _SIDES_TOO = ("source target", "src dst", "l r")
 def read_pairs(
     table: Table, naming: RowNaming, format: str | None, annotator: Column | None
 ) -> ConstraintFile:
-    first, second, relation, weight = _find_columns(table, annotator)
+    keys = find_key_columns(table)
+    first, second, relation, weight = _find_columns(table, [annotator, *keys])
     signs = _read_relations(table, relation)
     known = np.flatnonzero(signs)
     if len(known) < len(table):
@@ -49,13 +51,18 @@ def read_pairs(
         return table.place(int(known[number]))
 
     ends = [take(column, known) for column in (first, second)]
-    rows = _resolve(table, [first.name, second.name], ends, naming, format, place)
+    if keys and naming.records and format != "lines":
+        rows, is_kept = rows_by_keys(keys, known, ends, naming, place)
+        rows, known = rows[is_kept], known[is_kept]
+    else:
+        format = "lines" if keys else format  # only positions have keys
+        rows = _resolve(table, [first.name, second.name], ends, naming, format, place)
     weights = None if weight is None else _read_weights(take(weight, known), place)
     names = None if annotator is None else read_annotators(take(annotator, known))
     constraints = ConstraintSet.from_pairs(
         rows, signs[known], weights=weights, annotators=names, n_rows=naming.n_rows
     )
-    taken = (first, second, relation, weight, annotator)
+    taken = (first, second, relation, weight, annotator, *keys)
     others = [column for column in table.columns if column not in taken and _is_named(column)]
     called = annotator.name if annotator is not None and table.has_header else "annotator"
     return ConstraintFile(constraints, known, others, called)
@@ -84,9 +91,9 @@ def _is_named(column: Column) -> bool:
 
 
 def _find_columns(
-    table: Table, annotator: Column | None
+    table: Table, taken: list[Column | None]
 ) -> tuple[Column, Column, Column, Column | None]:
-    columns = [column for column in table.columns if column is not annotator]
+    columns = [column for column in table.columns if column not in taken]
     if not table.has_header:
         if len(columns) not in (3, 4):
             raise InputError(
@@ -192,7 +199,7 @@ def write_pairs(
         columns.append(("weight", constraints.weights.tolist()))
     if any(constraints.annotators):
         columns.append((annotator_heading, constraints.annotators.tolist()))
-    columns += more
+    columns += [*more, *key_column(constraints.pairs, naming, path)]
 
     def rows() -> Iterator[list[Any]]:
         for c, *rest in zip(constraints, *(cells for _, cells in columns), strict=True):

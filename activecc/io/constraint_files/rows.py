@@ -12,6 +12,7 @@ import numpy as np
 
 from activecc._arrays import Array
 from activecc.errors import ActiveCCWarning, InputError
+from activecc.io.constraint_files.records import Records
 from activecc.io.tables.cells import id_text
 from activecc.io.tables.numbers import parse_numbers
 
@@ -29,6 +30,7 @@ class RowNaming:
     n_rows: int | None = None
     ids: Sequence[str] | None = None
     one_based: bool = False
+    records: Records | None = None
 
     @cached_property
     def _positions(self) -> dict[str, int]:

@@ -124,6 +124,11 @@ class Journal:
         return self._data["rows"]
 
     @property
+    def fingerprint(self) -> str:
+        """Of all the rows together, as they were last seen."""
+        return self._data["fingerprint"]
+
+    @property
     def has_ids(self) -> bool:
         return self._data["ids"]
 

@@ -6,8 +6,9 @@ from activecc._text import count
 from activecc.describe.descriptions import Describer
 from activecc.describe.report.document import write_report
 from activecc.errors import ActiveCCError, InputError
-from activecc.io.constraint_files import write_constraints
-from activecc.io.constraint_files.files import format_to_write
+from activecc.io.constraint_files.files import format_to_write, write_file
+from activecc.io.constraint_files.records import DigestRule, Records, digests_of_order
+from activecc.io.constraint_files.rows import RowNaming, warn
 from activecc.predict.archive import is_model
 from activecc.session.event_log import EventLog
 from activecc.session.journal import Journal
@@ -49,9 +50,7 @@ def export(args: ExportArguments) -> None:
         check_result(args.out, dataset.source, args.same_format)
     if args.constraints is not None:
         answers = session.pruned.kept if args.kept else session.constraints
-        write_constraints(
-            answers, args.constraints, format=args.format, n_rows=len(dataset), ids=dataset.ids
-        )
+        write_file(answers, args.constraints, dataset.naming(), args.format)
     if args.out is not None:
         write_clusters(args.out, dataset.source, session, args.same_format)
     if args.page is not None:
@@ -80,12 +79,28 @@ def _export_answers(journal: Journal, path: Path, format: str | None, as_json: b
     except ActiveCCError:
         data = str(journal.path)
     guard_outputs(data, [path], journal.path)
+    records = None if journal.has_ids else _records(journal)
     journal.detach()
     roster = journal.roster
     ids = [roster.ids[record] for record in roster.order.tolist()] if roster.ids else None
     answers = EventLog(without_a_model(journal.events)).standing.tally.stated.constraints
-    write_constraints(answers, path, format=format, n_rows=journal.n_rows, ids=ids)
+    write_file(answers, path, RowNaming(journal.n_rows, ids, records=records), format)
+    if records and records.rule.n_first:
+        warn(
+            f"{journal.path} is from an earlier activecc, so {path} holds only for its rows in "
+            "their order. With --data, a table or JSON finds its rows again."
+        )
     if as_json:
         print_json({"constraints": len(answers)})
     else:
         say(wrote(count(len(answers), "constraint"), path))
+
+
+def _records(journal: Journal) -> Records:
+    """What a journal knows of its rows without the data. An older one has no roster."""
+    source, roster, n_rows = journal.source, journal.roster, journal.n_rows
+    columns, recipe = tuple(source.get("columns", ())), source.get("recipe", 1)
+    if len(roster):
+        return Records(DigestRule(columns, recipe), stored=roster.digests[roster.order])
+    digests = digests_of_order(journal.fingerprint, n_rows)
+    return Records(DigestRule(columns, recipe, n_rows), stored=digests)

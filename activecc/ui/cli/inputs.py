@@ -117,5 +117,5 @@ def load_file(path: Path | None, dataset: Dataset, flags: ConstraintFlags) -> Co
         annotator = table.find(who, "--annotator-column") if who else None
         naming = RowNaming(len(dataset))
         return ConstraintFile(read_labels(table, column, naming, flags.unknown or [], annotator))
-    naming = RowNaming(len(dataset), dataset.ids, flags.one_based)
-    return read_file(path, naming, flags.format, flags.label_column, flags.unknown, who, table)
+    naming = dataset.naming(flags.one_based)
+    return read_file(path, naming, flags.format, flags.label_column, flags.unknown, who)

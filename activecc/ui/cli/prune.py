@@ -14,8 +14,7 @@ from activecc._text import count, listing
 from activecc.annotators.votes import Votes
 from activecc.constraints import ConstraintSet
 from activecc.errors import InputError
-from activecc.io.constraint_files import write_constraints
-from activecc.io.constraint_files.files import format_to_write
+from activecc.io.constraint_files.files import format_to_write, write_file
 from activecc.io.constraint_files.pairs import write_pairs
 from activecc.io.constraint_files.rows import RowNaming, warn
 from activecc.io.constraint_files.source import ConstraintFile
@@ -53,7 +52,7 @@ def prune(args: PruneArguments) -> None:
         )
         kinds = Counter(reason.kind for reason in result.reasons)
 
-    naming = RowNaming(len(dataset), dataset.ids, args.reading.one_based)
+    naming = dataset.naming(args.reading.one_based)
     if args.out is not None:
         _write_part(source, ~result.is_dropped, args.out, args.out_format, naming, {})
     if args.dropped is not None:
@@ -93,9 +92,7 @@ def _write_part(
     if format_to_write(path, format) == "table":
         write_pairs(part, path, naming, [*more.items(), *others.items()], source.annotator_heading)
         return
-    write_constraints(
-        part, path, format=format, n_rows=naming.n_rows, ids=naming.ids, one_based=naming.one_based
-    )
+    write_file(part, path, naming, format)
     if others:
         warn(f"{path} cannot hold the columns {listing(list(others))}. A .csv keeps them.")
 

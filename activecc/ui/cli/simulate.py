@@ -16,7 +16,7 @@ from activecc.errors import InputError
 from activecc.experiments.scores import kmeans_labels
 from activecc.experiments.simulation import Simulation
 from activecc.features.dataset import Dataset, is_bundled
-from activecc.io.constraint_files import write_constraints
+from activecc.io.constraint_files.files import write_file
 from activecc.io.constraint_files.labels import label_names
 from activecc.io.constraint_files.rows import RowNaming
 from activecc.measures import coherence, informativeness
@@ -67,7 +67,7 @@ def simulate(args: SimulateArguments) -> None:
     if args.out is not None:
         write_clusters(args.out, dataset.source, session, args.same_format)
     if args.constraints_out is not None:
-        write_constraints(session.constraints, args.constraints_out, ids=dataset.ids)
+        write_file(session.constraints, args.constraints_out, dataset.naming())
     if args.as_json:
         print_json(result)
     else:

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from activecc.describe.report.document import write_report
-from activecc.io.constraint_files import write_constraints
+from activecc.io.constraint_files.files import write_file
 from activecc.io.tables.writers.extended import own_suffix
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.history import write_history
@@ -54,7 +54,7 @@ def downloads(controller: AnnotatorController) -> dict[str, Download]:
         "Answers",
         "The answers that stand, without those set aside, as a constraint file",
         "constraints.csv",
-        lambda path: write_constraints(session.pruned.kept, path, ids=controller.dataset.ids),
+        lambda path: write_file(session.pruned.kept, path, controller.dataset.naming()),
     )
     offer(
         "History",

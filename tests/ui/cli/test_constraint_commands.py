@@ -111,7 +111,8 @@ def test_prune_writes_one_verdict_for_each_pair(cli, votes):
     cli(f"prune {DATA} -c votes.csv --verdicts verdicts.csv")
     table = pd.read_csv("verdicts.csv")
     assert read_constraints("verdicts.csv") == TRUE
-    assert list(table)[3:] == ["said_same", "said_different", "probability_same", "topic"]
+    assert list(table)[3:-1] == ["said_same", "said_different", "probability_same", "topic"]
+    assert list(table)[-1] == "records_v2:sku+price+mass"
     assert table.iloc[-1, 3:].tolist() == [1, 2, pytest.approx(0, abs=0.01), "pair 44"]
     assert "--verdicts" in cli(f"prune {DATA} -c votes.csv", status=2).err
 
