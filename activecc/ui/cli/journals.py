@@ -10,6 +10,7 @@ from typing import Any
 
 import typer
 
+from activecc._arrays import Array
 from activecc.constraints import ConstraintSet
 from activecc.errors import InputError
 from activecc.features.dataset import Dataset, is_bundled
@@ -26,14 +27,30 @@ from activecc.ui.cli.inputs import load_data
 
 @dataclass(frozen=True)
 class Work:
+    """Inside a group, the `dataset` and the `session` have only the rows of that `part`."""
+
     dataset: Dataset
     journal: Journal
     session: Session
+    part: "Part | None" = None
+
+    @property
+    def whole(self) -> "Work":
+        return self if self.part is None else self.part.whole
 
     @cached_property
     def keys(self) -> RowKeys:
         """What a sheet knows its rows by. It is the same for every journal of this data."""
-        return self.dataset.keys(self.journal.source["columns"])
+        return self.whole.dataset.keys(self.journal.source["columns"])
+
+
+@dataclass(frozen=True)
+class Part:
+    """A group that is being sorted into sub-groups, and its `rows` in the `whole`."""
+
+    whole: Work
+    cluster: int
+    rows: Array
 
 
 def beside(data: str, ending: str) -> Path:

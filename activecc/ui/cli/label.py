@@ -17,14 +17,20 @@ from activecc.io.constraint_files.labels import label_names
 from activecc.io.constraint_files.rows import RowNaming
 from activecc.io.tables import TableOptions, read_table
 from activecc.session.journal.source import resumed_options
-from activecc.ui.cli import journals, rounds
+from activecc.ui.cli import journals, refining, rounds
 from activecc.ui.cli.arguments.labelling import LabelArguments, WayFlags
 from activecc.ui.cli.arguments.shared import ConstraintFlags
 from activecc.ui.cli.console import print_error, print_note, stderr, stdout
 from activecc.ui.cli.inputs import data_options, guard_outputs, load_with_constraints
 from activecc.ui.cli.llm import check_llm, consult_model, judge_models
 from activecc.ui.cli.result_file import ResultFile, default_path
-from activecc.ui.cli.summary import print_summary, session_line, summarise_session, wrote
+from activecc.ui.cli.summary import (
+    print_summary,
+    proposals_line,
+    session_line,
+    summarise_session,
+    wrote,
+)
 from activecc.ui.cli.ways import check_people, open_page, question_mode
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.history import reviewed_pairs
@@ -43,6 +49,7 @@ def label(args: LabelArguments) -> None:
     data, out, same_format, way = args.data, args.out, args.same_format, args.way
     check_people(way)
     check_llm(args.llm)
+    refining.check_refine(args)
     journal = args.journal or journals.beside(data, ".journal.jsonl")
     _check_files(data, journal, out, same_format, args.constraints, way)
     with ExitStack() as stack:
@@ -67,37 +74,50 @@ def label(args: LabelArguments) -> None:
         )
         held = work.session.n_questions
         print_note(f"Journal: {journal}" + (f", with {count(held, 'answer')}" if held else ""))
-        rounds.read_sheets(work, way.read_sheet or [], way.people)
-        referrals = consult_model(work, args.llm)
+        at_hand = work
+        if args.refine is not None:
+            at_hand = refining.enter(work, args.refine, next(iter(way.people), None))
+        start = None if at_hand.part is None else at_hand.part.cluster
+        rounds.read_sheets(at_hand, way.read_sheet or [], way.people)
+        referrals = consult_model(at_hand, args.llm)
         asked = way.write_sheet and rounds.write_sheet(
-            work, way.write_sheet, way.questions, way.people, question_mode(way)
+            at_hand, way.write_sheet, way.questions, way.people, question_mode(way)
         )
         is_asking = way.web or way.is_in_terminal
         controllers = (
-            _controllers(work, way, args.review, bool(sets), referrals) if is_asking else []
+            _controllers(at_hand, way, args.review, bool(sets), referrals) if is_asking else []
         )
         table = ResultFile(work, data, out, same_format)
         signals = stack.enter_context(patient_signals())
         with _telling_if_unwritten(journal):
             if listener is not None:
-                server_state = ServerState(controllers, table.write)
+                server_state = ServerState(controllers, table.write, start)
                 open_page(server_state, listener, way, args.as_json, lambda: signals.is_stopping)
             elif controllers:
-                run_terminal(controllers[0], stderr if args.as_json else stdout)
+                run_terminal(controllers[0], stderr if args.as_json else stdout, start)
             if table.is_due:
                 table.write()
-        _report(work, journal, table.path, args.as_json, asked or "")
+        _report(work, journal, table.path, args.as_json, asked or "", start)
 
 
 def _report(
-    work: journals.Work, journal: Path, out: Path | None, as_json: bool, next_step: str
+    work: journals.Work,
+    journal: Path,
+    out: Path | None,
+    as_json: bool,
+    next_step: str,
+    refined: int | None,
 ) -> None:
     session, advice = work.session, work.session.advice()
     result = summarise_session(session, work.dataset.truth) | judge_models(session)
+    part, inside = ({}, "") if refined is None else refining.summarise_part(work, refined)
+    proposed = sum(proposal.kind != "topic" for proposal in session.proposals())
+    result |= part | {"proposals": proposed}
     result |= {"advice": vars(advice), "journal": str(journal), "out": out and str(out)}
     written = wrote("the clusters", out) or "Nothing is answered yet, so no table was written."
     next_step = next_step or f"The answers are in {journal}. The same command resumes."
-    print_summary(result, as_json, session_line(result), advice.message, written, next_step)
+    remarks = session_line(result), inside or advice.message, proposals_line(proposed)
+    print_summary(result, as_json, *remarks, written, next_step)
 
 
 @contextmanager
@@ -154,20 +174,22 @@ def _controllers(
     is_from_set: bool,
     referrals: list[Referral],
 ) -> list[AnnotatorController]:
-    """One for each person, with its first question ready."""
-    events, others = work.session.events, way.people[1:]
-    controllers = [
-        AnnotatorController(work.dataset, work.session, annotator=next(iter(way.people), None))
-    ]
-    controllers += map(controllers[0].colleague, others)
+    """One for each person on the whole. Their first question, which is of `work`, is ready."""
+    whole, events, others = work.whole, work.session.events, way.people[1:]
+    first = AnnotatorController(
+        whole.dataset, whole.session, annotator=next(iter(way.people), None)
+    )
+    controllers = [first, *map(first.colleague, others)]
     is_piped = way.is_in_terminal and not (sys.stdin and sys.stdin.isatty())
-    for controller in controllers:
-        controller.switch(question_mode(way, () if is_piped else events, controller.annotator))
+    earlier = [] if is_piped else [*whole.session.events, *events]
+    for one in controllers:
+        one.switch(question_mode(way, earlier, one.annotator))
+    asking = first if work.part is None else first.within(work.part.cluster)
     if review is None and is_from_set:
         review = min(_USUAL_REVIEW - len(reviewed_pairs(events)), len(work.session.pruned.dropped))
     if review is not None and review > 0:
-        controllers[0].review_first(review, events)
-    controllers[0].refer(referrals)
+        asking.review_first(review, events)
+    asking.refer(referrals)
     if not others:
-        controllers[0].prompt()
+        asking.prompt()
     return controllers

@@ -27,10 +27,10 @@ class ResultFile:
     def is_due(self) -> bool:
         """Without `out`, a session in which nothing was said or named leaves no file."""
         session = self._work.session
-        return bool(self._out or session.answers or session.names)
+        return bool(self._out or session.answers or session.names or session.refined)
 
     def write(self) -> Path:
-        work, stamp = self._work, len(self._work.session.events)
+        work, stamp = self._work, self._work.session.n_events
         if self.path is not None and self._written_at == stamp and self.path.exists():
             return self.path
         source, last = work.dataset.source, work.journal.source.get("result")

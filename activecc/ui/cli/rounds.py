@@ -6,6 +6,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from activecc._files import check_outputs
 from activecc._text import count
 from activecc.errors import InputError
@@ -13,6 +15,7 @@ from activecc.ui import sheets
 from activecc.ui.cli.console import print_note
 from activecc.ui.cli.journals import Work
 from activecc.ui.controller.views import SessionViews
+from activecc.ui.sheets import parts
 from activecc.ui.sheets.writing import HOW_TO_CHOOSE
 
 _OPTIONS = 5
@@ -21,20 +24,35 @@ _OPTIONS = 5
 def read_sheets(work: Work, paths: list[Path], annotators: Sequence[str] = ()) -> None:
     """Lines that name nobody are taken as the annotator's, if just one is given."""
     # All are checked before any is taken.
-    read = [(path, *sheets.read_sheet(path, work.keys)) for path in paths]
+    read = [(path, *_read(work, path)) for path in paths]
     intake = sheets.Intake(work.dataset, work.session, work.journal)
-    intake.check_names((path, replies) for path, replies, _ in read)
-    for path, replies, empty in read:
+    intake.check_names((path, replies) for path, replies, *_ in read)
+    for path, replies, empty, outside in read:
         counts = intake.take(path, replies, annotators[0] if len(annotators) == 1 else None)
         print_note(
             f"{path}: {count(counts['new'], 'new answer')}, {counts['changed']:,} changed, "
             f"{counts['known']:,} known already, {empty:,} left empty."
         )
+        if outside:
+            print_note(f"  Not taken: {count(outside, 'answer')} on rows that have left the group.")
         if counts["outdated"]:
             print_note(
                 f"  Not taken: {count(counts['outdated'], 'answer')} corrected since this file was "
                 "last read. To go back to the file's word, read it under another name."
             )
+
+
+def _read(work: Work, path: Path) -> tuple[list[sheets.Reply], int, int]:
+    """The replies for this work, and the numbers of lines that are empty or outside its group."""
+    replies, empty = sheets.read_sheet(path, work.keys)
+    parts.check_level(path, work.journal, replies, is_inside=work.part is not None)
+    own = replies if work.part is None else parts.within(work.part.rows, replies)
+    if replies and not own:
+        group = parts.group_of(work.journal, replies)
+        raise InputError(
+            f"None of the answers in {path} is on this group. It was for group {group}."
+        )
+    return own, empty, len(replies) - len(own)
 
 
 def write_sheet(
@@ -54,10 +72,11 @@ def write_sheet(
     if not written:
         return "Nothing is left to ask, so no sheet was written."
     how = HOW_TO_CHOOSE if mode == "choices" else "same, different or don't know"
+    again = "" if work.part is None else f", with --refine {work.part.cluster}"
     its, it = ("their", "them") if written[1:] else ("its", "it")
     return (
         f"Wrote {', '.join(written)}. Fill {its} answer column with {how}, "
-        f"then pass {it} to --read-sheet."
+        f"then pass {it} to --read-sheet{again}."
     )
 
 
@@ -66,15 +85,19 @@ def _own_path(path: Path, annotator: str) -> Path:
 
 
 def _write(work: Work, path: Path, n_questions: int, annotator: str | None, mode: str) -> int:
+    whole, keys = work.whole.dataset, []
+    rows = np.arange(len(whole)) if work.part is None else work.part.rows
     if mode == "choices":
         views = SessionViews(work.dataset, work.session)
         choices = work.session.ask_choices(n_questions, _OPTIONS, annotator)
         if prompts := [views.with_groups(choice) for choice in choices]:
-            sheets.write_choices(path, prompts, views, work.keys, annotator)
-        return len(prompts)
-    if pairs := [(q.i, q.j) for q in work.session.ask_batch(n_questions, annotator)]:
-        sheets.write_pairs(path, pairs, work.dataset, work.keys, annotator)
-    return len(pairs)
+            keys = sheets.write_choices(path, prompts, views, work.keys, annotator, whole, rows)
+    elif batch := work.session.ask_batch(n_questions, annotator):
+        pairs = [(int(rows[question.i]), int(rows[question.j])) for question in batch]
+        keys = sheets.write_pairs(path, pairs, whole, work.keys, annotator)
+    if work.part is not None:
+        parts.note_asked(work.journal, work.part.cluster, keys)
+    return len(keys)
 
 
 def _require_spent(work: Work, path: Path) -> None:
@@ -83,7 +106,9 @@ def _require_spent(work: Work, path: Path) -> None:
         replies, _ = sheets.read_sheet(path, work.keys)
     except InputError as error:
         raise InputError(f"{path} exists and may hold answers. Name another file.") from error
-    if unread := sheets.Intake(work.dataset, work.session, work.journal).unread(path, replies):
+    intake = sheets.Intake(work.dataset, work.session, work.journal)
+    is_of_whole = work.part is None and parts.group_of(work.journal, replies) is None
+    if unread := (intake.unread if is_of_whole else intake.unnoted)(path, replies):
         raise InputError(
             f"{path} holds {count(unread, 'answer')} not yet read. "
             "Pass it to --read-sheet first, or name another file."

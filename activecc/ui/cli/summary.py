@@ -54,6 +54,15 @@ def session_line(result: dict[str, Any]) -> str:
     )
 
 
+def proposals_line(n_proposals: int) -> str:
+    if not n_proposals:
+        return ""
+    return (
+        f"The answers call for {count(n_proposals, 'change')} to groups that only a person may "
+        "merge or split. You are asked first when you answer by keyboard or with --web."
+    )
+
+
 def print_summary(result: dict[str, Any], as_json: bool, *remarks: str) -> None:
     """Print a result of `summarise_clusters`, with a line for each remark that is not empty."""
     if as_json:

@@ -5,9 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 from activecc._arrays import Pair
 from activecc._text import count
 from activecc.constraints import Constraint
@@ -15,9 +12,9 @@ from activecc.errors import InputError
 from activecc.features.dataset import Dataset
 from activecc.session import Session
 from activecc.session.events import Answer, Choose, Confirm, Event, Retract, Revise, Step
-from activecc.ui.controller.confirmations import ConfirmationWatch
 from activecc.ui.controller.doubts import MUST_YIELD, Doubt
-from activecc.ui.controller.prompts import WORDS, ChoicePrompt, Prompt
+from activecc.ui.controller.prompts import WORDS, AnyPrompt, ChoicePrompt, Prompt
+from activecc.ui.controller.shaping import GroupShaping
 from activecc.ui.controller.turns import Turns
 from activecc.ui.controller.undoing import own_step, taken_back
 from activecc.ui.controller.views import SessionViews
@@ -26,13 +23,10 @@ from activecc.ui.llm.referrals import Referral
 MODES = ("pairs", "choices")
 
 
-class AnnotatorController:
+class AnnotatorController(GroupShaping):
     """One person's work on a session. Each action returns what to tell them. Not thread-safe.
 
-    Attributes
-    ----------
-    version : rises with each of their actions, so that one from an outdated view can be refused
-    news : gives, once, what they have yet to be told of others' actions
+    `inside` is the name of the group whose sub-groups the session sorts, if it does.
     """
 
     def __init__(
@@ -44,17 +38,25 @@ class AnnotatorController:
         mode: str = "pairs",
         turns: Turns | None = None,
     ) -> None:
-        self.dataset, self.session, self.annotator = dataset, session, session.known_as(annotator)
-        self._turns = turns or Turns(SessionViews(dataset, session))
-        self.views = views = self._turns.views
+        super().__init__(turns or Turns(SessionViews(dataset, session)), annotator)
+        self.dataset, views = dataset, self.views
         self.compare, self.overview, self.title = views.compare, views.overview, views.title
         self.find_groups, self.descriptions = views.find_groups, views.descriptions
-        self.name, self.digest = views.records.name, views.records.digest
-        self.cells = views.records.cells
-        self.version = 0
-        self._just_skipped: list[Pair] = []
-        self.news = ConfirmationWatch(session, annotator, self._both).news
+        self.digest, self.cells = views.records.digest, views.records.cells
+        self.inside = ""
+        self._inner: dict[int, AnnotatorController] = {}
         self.switch(mode)
+
+    def within(self, cluster: int) -> AnnotatorController:
+        """This person's controller for a refined group. Ask for it anew after each outer step."""
+        turns, inner = self._turns.within(cluster), self._inner.get(cluster)
+        if inner is None or inner.views is not turns.views:
+            own: dict[str, Any] = {"annotator": self.annotator, "mode": (inner or self).mode}
+            inner = AnnotatorController(
+                turns.views.dataset, turns.views.session, turns=turns, **own
+            )
+        inner.inside, self._inner[cluster] = self.views.mention(cluster), inner
+        return inner
 
     def colleague(self, annotator: str) -> AnnotatorController:
         """A controller for another person at the same session, who gets other questions."""
@@ -71,6 +73,12 @@ class AnnotatorController:
     def leave(self) -> None:
         """Free this person's question for the others."""
         self._turns.release(self.annotator)
+        for inner in self._inner.values():
+            inner.leave()
+
+    def ask_no_proposals(self) -> None:
+        """For a script, whose keys were written without knowing of them."""
+        self._turns.asks_proposals = False
 
     def review_first(self, most: int, earlier: Sequence[Event]) -> None:
         """Ask about suspect answers before anything else, but not about those seen `earlier`."""
@@ -80,7 +88,7 @@ class AnnotatorController:
         """Ask for a second opinion on these pairs before any new question."""
         self._turns.referrals += referrals
 
-    def prompt(self) -> Prompt | ChoicePrompt | None:
+    def prompt(self) -> AnyPrompt | None:
         """The same question until this person does something."""
         return self._turns.prompt(self.annotator, self.mode == "choices")
 
@@ -93,10 +101,7 @@ class AnnotatorController:
             self.session.tell(pair, same, self.annotator)
             return self._replied(prompt, self._done())
         if same is None:
-            skipped = self._just_skipped
-            self._done(reviewed=pair)
-            self._just_skipped = [*skipped, pair]
-            return ""
+            return self._put_off(prompt)
         return self.confirm(pair, same) if same == prompt.said else self.revise(pair, same)
 
     def choose(self, prompt: ChoicePrompt, example: int | None) -> str:
@@ -113,12 +118,19 @@ class AnnotatorController:
             return self._replied(prompt, self.place([prompt.row], cluster))
         return self.choose(prompt, example)
 
-    def found(self, prompt: ChoicePrompt, name: str) -> str:
-        """The row belongs to the group of this name, which may be new."""
-        if (known := self.session.cluster_named(name)) is None:
-            cluster = self.session.choose_name(prompt.choice, name, self.annotator)
-            return self._replied(prompt, self._moved([prompt.row], cluster))
-        return self.choose_group(prompt, known)
+    def found(self, prompt: ChoicePrompt, name: str, is_own: bool = False) -> str:
+        """The row belongs to the group of this name, which may be new, or its own unnamed one."""
+        if (known := self.session.cluster_named(name)) is not None:
+            return self.choose_group(prompt, known)
+        own = int(self.session.labels([prompt.row])[0]) if is_own else None
+        if own in self.session.names:
+            raise InputError(f"Its group has been named {self.views.mention(own)} meanwhile.")
+        before = self.session.labels()
+        cluster = self.session.choose_name(prompt.choice, name, self.annotator, cluster=own)
+        told = self._moved([prompt.row], cluster)
+        if is_own:
+            told = f"The group of {self.name(prompt.row)} is now {self.views.mention(cluster)}."
+        return self._replied(prompt, self._followed(told, before))
 
     def skip(self, prompt: ChoicePrompt) -> str:
         self.session.skip(prompt.choice, self.annotator)
@@ -127,10 +139,11 @@ class AnnotatorController:
     def undo(self) -> str:
         """Take back this person's last step, and ask its question again."""
         if self._just_skipped:
-            self._turns.reviewed.discard(self._just_skipped.pop())
+            self._turns.take_up(skipped := self._just_skipped.pop())
             self._turns.release(self.annotator)
             self.version += 1
-            return "Back to the pair that you skipped."
+            what = "pair" if isinstance(skipped, Prompt) else "proposal"
+            return f"Back to the {what} that you skipped."
         if not (own := self.session.undoable(self.annotator)):
             return "There is nothing to undo."
         told = self._take_back(own[-1])
@@ -147,6 +160,8 @@ class AnnotatorController:
         self.session.undo(self.annotator, step=step)
         if isinstance(step, Revise | Retract | Confirm):
             self._turns.reviewed.discard((step.i, step.j))
+        if self._turns.is_on_proposal(step):
+            return self._done("Took back your answer to the proposal.")
         return self._done(taken_back(step, self.name))
 
     def changeable(self, pair: Pair, same: bool | None = None) -> list[Answer]:
@@ -195,42 +210,3 @@ class AnnotatorController:
 
     def doubts(self, most: int) -> list[Doubt]:
         return self.views.doubts().first(most)
-
-    def name_cluster(self, cluster: int, name: str) -> str:
-        self.session.name_cluster(cluster, name, self.annotator)
-        return "The name is saved." if name.strip() else "The name is removed."
-
-    def place(self, rows: ArrayLike, cluster: int | str) -> str:
-        """Move rows to the group with this id or name. A new name founds a group."""
-        return self._moved(rows, self.session.place(rows, cluster, self.annotator))
-
-    def separate(self, rows: ArrayLike) -> str:
-        return self._moved(rows, self.session.separate(rows, self.annotator))
-
-    def merge(self, a: int, b: int) -> str:
-        names, both = self.session.names, [self.views.mention(cluster) for cluster in (a, b)]
-        before = [names[cluster] for cluster in (a, b) if cluster in names]
-        merged = self.session.merge(a, b, self.annotator)
-        told = f"Merged {both[0]} and {both[1]} into group {merged}."
-        if len(set(before)) > 1:
-            told += f" It keeps the larger one's name, {self.views.mention(merged)}."
-        return self._done(told)
-
-    def _moved(self, rows: ArrayLike, cluster: int) -> str:
-        told = f"Moved {count(len(np.unique(rows)), 'row')} to {self.views.mention(cluster)}."
-        return self._done(told)
-
-    def _both(self, pair: Pair) -> str:
-        return f"{self.name(pair[0])} and {self.name(pair[1])}"
-
-    def _replied(self, prompt: Prompt | ChoicePrompt, told: str) -> str:
-        self._turns.note_reply(prompt)
-        return told
-
-    def _done(self, told: str = "", reviewed: Pair | None = None) -> str:
-        self.version += 1
-        self._just_skipped = []
-        self._turns.release(self.annotator)
-        if reviewed is not None:
-            self._turns.reviewed.add(reviewed)
-        return " ".join(filter(None, (told, self.news())))

@@ -9,7 +9,8 @@ from typing import Any
 from activecc._text import printable
 from activecc.describe.colours import colour
 from activecc.ui.controller.annotator import AnnotatorController
-from activecc.ui.controller.prompts import ChoicePrompt, Option
+from activecc.ui.controller.overview import Cluster
+from activecc.ui.controller.prompts import ChoicePrompt, Option, ProposalPrompt
 
 Json = dict[str, Any]
 
@@ -49,16 +50,44 @@ def members(controller: AnnotatorController, cluster: int, rows: Sequence[int]) 
 
 def groups(controller: AnnotatorController, is_exact: bool = False) -> list[Json]:
     clusters = controller.overview(is_exact).clusters
-    return [group(controller, cluster.id) | {"size": cluster.size} for cluster in clusters]
+    return [_listed(controller, cluster) for cluster in clusters]
+
+
+def _listed(controller: AnnotatorController, cluster: Cluster) -> Json:
+    """A reply names the group by its `member`, which outlasts a change of the ids."""
+    return group(controller, cluster.id) | {"size": cluster.size, "member": cluster.typical[0]}
 
 
 def question(controller: AnnotatorController) -> Json | None:
     if (prompt := controller.prompt()) is None:
         return None
+    if isinstance(prompt, ProposalPrompt):
+        return _proposal(controller, prompt)
     if not isinstance(prompt, ChoicePrompt):
         return pair(controller, prompt.i, prompt.j) | {"remark": prompt.remark}
     options = [_option(controller, prompt, option) for option in prompt.options]
-    return {"record": whole_record(controller, prompt.row), "options": options, "remark": ""}
+    own = controller.views.unnamed_group_of(prompt.row)
+    return {
+        "record": whole_record(controller, prompt.row),
+        "options": options,
+        "own": own and _listed(controller, own),
+        "remark": prompt.remark,
+    }
+
+
+def _proposal(controller: AnnotatorController, prompt: ProposalPrompt) -> Json:
+    sides = [
+        group(controller, side.cluster)
+        | {"caption": side.title, "size": side.size}
+        | {"members": members(controller, side.cluster, side.members)}
+        for side in prompt.sides
+    ]
+    words = {"title": prompt.title, "remark": prompt.remark, "yes": prompt.yes, "no": prompt.no}
+    return words | {
+        "kind": prompt.proposal.kind,
+        "clusters": list(prompt.proposal.clusters),
+        "sides": sides,
+    }
 
 
 def _option(controller: AnnotatorController, prompt: ChoicePrompt, option: Option) -> Json:

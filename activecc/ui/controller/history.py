@@ -1,4 +1,4 @@
-"""Everything that was ever answered or moved, and what became of it."""
+"""Everything that was ever answered, moved or named, and what became of it."""
 
 from __future__ import annotations
 
@@ -20,18 +20,23 @@ from activecc.session.events import (
     Event,
     Merge,
     Move,
+    Name,
+    Refine,
     Retract,
     Revise,
+    Shaping,
     Undo,
     reaches,
 )
 from activecc.ui.controller.prompts import WORDS
 
-Said = Answer | Revise | Choose | Move | Merge
+Said = Answer | Revise | Choose | Shaping
+_SHAPINGS = {Move: "move", Merge: "merge", Name: "name", Refine: "refine"}
 _GONE = ("undone", "changed", "withdrawn")
 _HEADER = (
     *("step", "annotator", "kind", "answer", "status"),
     *("record_a", "record_b", "row_a", "row_b", "other_rows", "confirmed_by"),
+    *("group", "name", "followers"),
 )
 
 
@@ -57,8 +62,8 @@ class HistoryItem:
     def kind(self) -> str:
         if isinstance(self.event, Answer):
             return "imported" if self.event.imported else "pair"
-        if isinstance(self.event, Move | Merge):
-            return "merge" if isinstance(self.event, Merge) else "move"
+        if isinstance(self.event, Shaping):
+            return _SHAPINGS[type(self.event)]
         return "choice" if isinstance(self.event, Choose) else "change"
 
 
@@ -78,18 +83,25 @@ def read_history(session: Session) -> list[HistoryItem]:
             _credit(event, [*about[event.i, event.j], *about[event.i], *about[event.j]])
         elif isinstance(event, Revise | Retract | Choose) and id(event) in standing:
             _end(event, entry, about[_subject(event)])
-        if entry is not None and not isinstance(entry.event, Move | Merge):
+        if entry is not None and not isinstance(entry.event, Shaping):
             about[_subject(entry.event)].append(entry)
         if entry is not None and id(event) in standing:
-            is_shaping = isinstance(event, Move | Merge)
+            is_shaping = isinstance(event, Shaping)
             entry.status = "kept" if is_shaping else fates.of(_pairs(entry.event))
     return list(entries.values())
 
 
+def shaped_rows(step: Shaping) -> tuple[int, ...]:
+    """The rows that were moved, or some of the group that was absorbed, named or refined."""
+    if isinstance(step, Move):
+        return step.rows
+    return (step.absorbed if isinstance(step, Merge) else step.group).rows
+
+
 def _is_blank(event: Event) -> bool:
     """A choice's withdrawal, or a step whose rows have all left the data."""
-    if isinstance(event, Move | Merge):
-        return not (event.rows if isinstance(event, Move) else event.absorbed.rows)
+    if isinstance(event, Shaping):
+        return not shaped_rows(event)
     return isinstance(event, Choose) and event.corrects and not event.examples
 
 
@@ -153,13 +165,27 @@ def write_history(path: Path, entries: Iterable[HistoryItem], records: Records) 
         names = (None if row is None else records.name(row) for row in ends)
         confirmers = ", ".join(filter(None, dict.fromkeys(entry.confirmed_by)))
         head = entry.number, entry.event.annotator, entry.kind, answer, entry.status
-        return *head, *names, *ends, " ".join(map(str, others)), confirmers
+        return *head, *names, *ends, _spaced(others), confirmers, *_shaped(entry.event)
 
     write_table(path, _HEADER, map(line, entries))
 
 
+def _spaced(rows: Iterable[int]) -> str:
+    return " ".join(map(str, rows))
+
+
+def _shaped(said: Said) -> tuple[int | None, str, str]:
+    """The group that a step is about, the name that it gave, and the rows that followed."""
+    if not isinstance(said, Shaping):
+        return None, "", ""
+    name = said.name if isinstance(said, Move | Name) else ""
+    return said.group.id, name, _spaced(said.followers if isinstance(said, Move) else ())
+
+
 def _spelled_out(said: Said) -> tuple[str, tuple[int | None, int | None], tuple[int, ...]]:
     """The answer, its two rows, and the others that were refused or moved along."""
+    if isinstance(said, Name | Refine):
+        return "", (said.group.rows[0], None), ()
     if isinstance(said, Move | Merge):
         rows = said.rows if isinstance(said, Move) else said.absorbed.rows[:1]
         return WORDS[True], (rows[0], next(iter(said.group.rows), None)), rows[1:]

@@ -1,10 +1,11 @@
-"""The two kinds of question that a person is asked."""
+"""The kinds of question that a person is asked."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 from activecc.selection.question import Choice
+from activecc.session.proposals import Proposal
 
 WORDS = {True: "same", False: "different", None: "don't know"}
 
@@ -46,6 +47,7 @@ class ChoicePrompt:
 
     row: int
     options: tuple[Option, ...]
+    remark: str = ""
 
     @property
     def rows(self) -> tuple[int, ...]:
@@ -58,3 +60,28 @@ class ChoicePrompt:
     @property
     def choice(self) -> Choice:
         return Choice(self.row, self.examples)
+
+
+@dataclass(frozen=True)
+class Side:
+    """One of the two sets of rows in a proposal. They are in the group `cluster` now."""
+
+    cluster: int
+    title: str
+    size: int
+    members: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class ProposalPrompt:
+    """A merge or a split to accept or decline. `yes` and `no` say what each answer does."""
+
+    proposal: Proposal
+    title: str
+    remark: str
+    sides: tuple[Side, Side]
+    yes: str
+    no: str
+
+
+AnyPrompt = Prompt | ChoicePrompt | ProposalPrompt

@@ -7,7 +7,7 @@ from typing import Any
 
 from activecc.errors import InputError
 from activecc.ui.controller.annotator import AnnotatorController
-from activecc.ui.controller.prompts import ChoicePrompt, Prompt
+from activecc.ui.controller.prompts import ChoicePrompt, Prompt, ProposalPrompt
 
 
 class Outdated(InputError):
@@ -30,24 +30,39 @@ def take(controller: AnnotatorController, message: Mapping[str, Any]) -> str:
         if not isinstance(prompt, Prompt) or sorted(message["pair"]) != sorted(prompt.rows):
             raise Outdated
         return controller.answer(prompt, message["same"])
+    if action == "decide":
+        return _decide(controller, message)
     if action not in ("choose", "found", "skip"):
         raise InputError(f"There is no action {action!r}.")
     choice = controller.shown_choice()
     if choice is None or message["row"] != choice.row:
         raise Outdated
     if action == "choose":
-        return _choose(controller, choice, message.get("example"), message.get("cluster"))
-    return (
-        controller.found(choice, message["name"]) if action == "found" else controller.skip(choice)
-    )
+        return _choose(controller, choice, message.get("example"), message.get("member"))
+    if action == "found":
+        return controller.found(choice, message["name"], bool(message.get("own")))
+    return controller.skip(choice)
+
+
+def _decide(controller: AnnotatorController, message: Mapping[str, Any]) -> str:
+    prompt, meant = controller.prompt(), (message["kind"], tuple(message["clusters"]))
+    if isinstance(prompt, ProposalPrompt) and meant == (
+        prompt.proposal.kind,
+        prompt.proposal.clusters,
+    ):
+        return controller.decide(prompt, message["accepts"])
+    raise Outdated("The groups have changed, and that is no longer proposed.")
 
 
 def _choose(
-    controller: AnnotatorController, choice: ChoicePrompt, example: int | None, cluster: int | None
+    controller: AnnotatorController, choice: ChoicePrompt, example: int | None, member: int | None
 ) -> str:
-    """An example outranks a group's id, which a colleague's answer may have given to other rows."""
-    if example is None and cluster is not None:
-        return controller.choose_group(choice, cluster)
+    """A group is known by a row, since a colleague's answer may have given its id to other rows.
+
+    That is the `example` of an option, or the `member` of a group that was found by typing.
+    """
+    if example is None and member is not None:
+        return controller.choose_group(choice, int(controller.session.labels([member])[0]))
     if example not in (None, *choice.examples):
         raise Outdated
     return controller.choose(choice, example)

@@ -1,18 +1,24 @@
-"""Who is asked what: suspects and referrals first, and never one question of two people at once."""
+"""Who is asked what: proposals, suspects and referrals first, and no question of two people."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from activecc._arrays import Pair
+from activecc.errors import InputError
 from activecc.selection.question import Choice
 from activecc.session.events import Answer, Choose, Event, Step
+from activecc.session.proposals import Proposal
 from activecc.ui.controller.history import reviewed_pairs
-from activecc.ui.controller.prompts import ChoicePrompt, Prompt
+from activecc.ui.controller.prompts import AnyPrompt, ChoicePrompt, Prompt, ProposalPrompt
+from activecc.ui.controller.proposing import Subject, as_prompt, subject_of, topic_remark
 from activecc.ui.controller.views import SessionViews
 from activecc.ui.llm.referrals import Referral, waiting
 
 _OPTIONS = 5
+
+Held = Prompt | Choice | ProposalPrompt
 
 
 class Turns:
@@ -22,11 +28,32 @@ class Turns:
         self.views = views
         self.referrals: list[Referral] = []
         self.reviewed: set[Pair] = set()
+        self.postponed: set[Subject] = set()
+        self.asks_proposals = True
         self._suspects: list[Prompt] = []
-        self._held: dict[str | None, Prompt | Choice | None] = {}
+        self._held: dict[str | None, Held | None] = {}
         self._shown: dict[str | None, ChoicePrompt] = {}
-        self._answered: dict[int, Prompt | Choice] = {}  # by the id of the event that replied
+        self._answered: dict[int, Held] = {}  # by the id of the event that replied
         self._asked_at = views.stamp
+        self._inner: dict[int, tuple[int, Turns]] = {}  # each with the stamp when it was checked
+
+    def within(self, cluster: int) -> Turns:
+        """Those of a refined group. They are new whenever the group has gained or lost rows."""
+        checked_at, turns = self._inner.get(cluster, (None, None))
+        if turns is not None and checked_at == self.views.stamp:
+            return turns
+        if cluster not in self.views.session.refined:
+            raise InputError(f"Group {cluster} has no sub-groups.")
+        inner = self.views.session.refine(cluster)
+        if turns is None or turns.views.session is not inner:
+            postponed = set() if turns is None else turns.postponed
+            dataset = inner.dataset
+            if dataset is None:
+                dataset = self.views.dataset.subset(self.views.rows_of(cluster))
+            turns = Turns(SessionViews(dataset, inner))
+            turns.postponed, turns.asks_proposals = postponed, self.asks_proposals
+        self._inner[cluster] = self.views.stamp, turns
+        return turns
 
     def review_first(self, most: int, earlier: Sequence[Event]) -> None:
         session, seen = self.views.session, reviewed_pairs(earlier)
@@ -39,10 +66,26 @@ class Turns:
         self._held[annotator] = None
         self._shown.pop(annotator, None)
 
-    def note_reply(self, prompt: Prompt | ChoicePrompt) -> None:
+    def note_reply(self, prompt: AnyPrompt) -> None:
         """The latest event answers this question, of which the log keeps only a part."""
-        question = prompt if isinstance(prompt, Prompt) else prompt.choice
+        question = prompt.choice if isinstance(prompt, ChoicePrompt) else prompt
         self._answered[id(self.views.session.events[-1])] = question
+
+    def is_on_proposal(self, step: Step) -> bool:
+        return isinstance(self._answered.get(id(step)), ProposalPrompt)
+
+    def put_off(self, prompt: Prompt | ProposalPrompt) -> None:
+        """Nobody is asked this second look, or this proposal, again in this run."""
+        if isinstance(prompt, Prompt):
+            self.reviewed.add((prompt.i, prompt.j))
+        else:
+            self.postponed.add(subject_of(prompt.proposal))
+
+    def take_up(self, prompt: Prompt | ProposalPrompt) -> None:
+        if isinstance(prompt, Prompt):
+            self.reviewed.discard((prompt.i, prompt.j))
+        else:
+            self.postponed.discard(subject_of(prompt.proposal))
 
     def ask_again(self, annotator: str | None, undone: Step) -> None:
         """Put the question that a step replied to first, whichever kind is being asked now."""
@@ -63,22 +106,34 @@ class Turns:
         whole = session.ask_choice(_OPTIONS, step.annotator)
         return whole if whole and whole.row == step.row else Choice(step.row, step.examples)
 
-    def prompt(self, annotator: str | None, is_choice: bool) -> Prompt | ChoicePrompt | None:
+    def prompt(self, annotator: str | None, is_choice: bool) -> AnyPrompt | None:
         # For one person the question follows from the log, which Python code may add to as well.
         if len(self._held) == 1 and self._asked_at != self.views.stamp:
             self.release(annotator)
         held = self._held.get(annotator)
-        if held is None or (isinstance(held, Prompt) and not self._is_open(held)):
+        if held is None or not self._holds(held):
             held = self._held[annotator] = self._next(annotator, is_choice)
             self._asked_at = self.views.stamp
         if not isinstance(held, Choice):
             return held
-        self._shown[annotator] = self.views.with_groups(held)
+        remark = topic_remark(self.views, (held.row,))
+        self._shown[annotator] = replace(self.views.with_groups(held), remark=remark)
         return self._shown[annotator]
 
     def shown_choice(self, annotator: str | None) -> ChoicePrompt | None:
         """Their choice as they last got it, however the rows have been regrouped since."""
         return self._shown.get(annotator)
+
+    def _holds(self, held: Held) -> bool:
+        if isinstance(held, ProposalPrompt):
+            shown = held.proposal.kind, held.proposal.clusters
+            return any((one.kind, one.clusters) == shown for one in self._proposals())
+        return isinstance(held, Choice) or self._is_open(held)
+
+    def _proposals(self) -> list[Proposal]:
+        """Topics are not among them, since the session's own questions start with those."""
+        found = self.views.proposals() if self.asks_proposals else []
+        return [p for p in found if p.kind != "topic" and subject_of(p) not in self.postponed]
 
     def _is_open(self, prompt: Prompt) -> bool:
         """A second look is pointless once the answer has been changed, withdrawn or confirmed."""
@@ -96,13 +151,19 @@ class Turns:
                 Prompt(referral.i, referral.j, note=referral.remark) for referral in pending
             )
 
-    def _next(self, annotator: str | None, is_choice: bool) -> Prompt | Choice | None:
-        others = [held for name, held in self._held.items() if held and name != annotator]
+    def _next(self, annotator: str | None, is_choice: bool) -> Held | None:
+        held = [one for name, one in self._held.items() if one and name != annotator]
+        taken = {subject_of(one.proposal) for one in held if isinstance(one, ProposalPrompt)}
+        if proposal := next((p for p in self._proposals() if subject_of(p) not in taken), None):
+            return as_prompt(self.views, proposal)
+        others = [one for one in held if not isinstance(one, ProposalPrompt)]
         if urgent := next((prompt for prompt in self._urgent() if prompt not in others), None):
             return urgent
         session = self.views.session
         busy = {row for q in others for row in ((q.row,) if isinstance(q, Choice) else q.rows)}
         if is_choice and (choice := session.ask_choice(_OPTIONS, annotator, avoid=busy)):
             return choice
-        question = session.ask(annotator, avoid=busy)
-        return Prompt(question.i, question.j, is_check=question.check) if question else None
+        if (question := session.ask(annotator, avoid=busy)) is None:
+            return None
+        pair = question.i, question.j
+        return Prompt(*pair, is_check=question.check, note=topic_remark(self.views, pair))

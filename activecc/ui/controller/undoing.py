@@ -46,7 +46,11 @@ def taken_back(step: Step, name: Callable[[int], str]) -> str:
     if isinstance(step, Merge):
         return "Took back the merge."
     if isinstance(step, Name):
-        return f"Took back the name “{printable(step.name)}”." if step.name else "The name is back."
+        return (
+            f"Took back the name “{printable(step.name)}”."
+            if step.name
+            else "Took back the removal of the name."
+        )
     if isinstance(step, Refine):
         return "Took back the sub-groups."
     return f"Took back the {_CHANGES[type(step)]} for {name(step.i)} and {name(step.j)}."

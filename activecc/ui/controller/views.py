@@ -16,6 +16,7 @@ from activecc.features.dataset import Dataset
 from activecc.io.tables import fold
 from activecc.selection.question import Choice
 from activecc.session import Session
+from activecc.session.proposals import Proposal
 from activecc.ui.controller.comparison import Comparer
 from activecc.ui.controller.doubts import Doubts
 from activecc.ui.controller.history import HistoryItem, read_history
@@ -126,6 +127,14 @@ class SessionViews:
             options.setdefault(cluster, Option(cluster, name, example, members))
         return ChoicePrompt(int(choice.row), tuple(options.values()))
 
+    def rows_of(self, cluster: int) -> Array:
+        return np.flatnonzero(self.session.labels() == cluster)
+
+    def unnamed_group_of(self, row: int) -> Cluster | None:
+        """The row's own group, if it has no name yet."""
+        cluster = self.session.labels([row])[0]
+        return next((c for c in self.overview().clusters if c.id == cluster and not c.name), None)
+
     def example_of(self, cluster: int, but: int) -> int | None:
         """A row that stands for the group: a sure one, and among those one that was answered."""
         rows = self.overview().rows[self.overview().labels == cluster]
@@ -144,6 +153,9 @@ class SessionViews:
         parts = (dense(X[rows[block]]) for block in blocks(len(rows), X.shape[1]))
         remoteness = np.concatenate([np.linalg.norm(part - centre, axis=1) for part in parts])
         return rows[np.lexsort((remoteness, confidence < np.median(confidence)))]
+
+    def proposals(self) -> list[Proposal]:
+        return self._view("proposals", self.session.proposals)
 
     def doubts(self) -> Doubts:
         return self._view("doubts", lambda: Doubts(self.session))

@@ -47,6 +47,10 @@ class Intake:
     def unread(self, path: Path, replies: list[Reply]) -> int:
         return sum(not self._reader_of(path, r) and self._state(r) != "known" for r in replies)
 
+    def unnoted(self, path: Path, replies: list[Reply]) -> int:
+        """As `unread`, for replies that are not for this session, so that only the notes tell."""
+        return sum(not self._reader_of(path, reply) for reply in replies)
+
     def take(self, path: Path, replies: list[Reply], annotator: str | None) -> Counter[str]:
         """Count the replies as "new", "changed", "known", or "outdated" by a later correction.
 

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from activecc._arrays import Pair
+from activecc._arrays import Array, Pair
 from activecc.features.dataset import Dataset
 from activecc.io.row_keys import RowKeys
 from activecc.io.tables import Column, cell_text, write_table
@@ -33,7 +33,8 @@ _OWN = ("question", ANSWER, ANNOTATOR, KEY)
 
 def write_pairs(
     path: Path, pairs: Sequence[Pair], dataset: Dataset, keys: RowKeys, annotator: str | None
-) -> None:
+) -> list[str]:
+    """Return the lines' keys."""
     fields, taken = _fields(dataset), set(_OWN)
     names = [unused_name(f"{name} ({side})", taken) for name, _ in fields for side in "AB"]
 
@@ -44,6 +45,7 @@ def write_pairs(
     lines = (line(number, pair) for number, pair in enumerate(pairs, 1))
     header = [*_OWN[:2], *names, *_OWN[2:]]
     write_table(path, header, lines, mark_utf8=True, choices={ANSWER: list(WORDS.values())})
+    return [make_key(PAIR, pair, keys) for pair in pairs]
 
 
 def write_choices(
@@ -52,10 +54,16 @@ def write_choices(
     views: SessionViews,
     keys: RowKeys,
     annotator: str | None,
-) -> None:
+    whole: Dataset,
+    rows: Array,
+) -> list[str]:
+    """Return the lines' keys. The `views` and the `prompts` are of these `rows` of the `whole`."""
     width = max(len(prompt.options) for prompt in prompts)
     after = [*(option_column(n + 1) for n in range(width)), "how to answer"]
-    fields, taken, records = _fields(views.dataset), {*_OWN, *after}, views.records
+    fields, taken, records = _fields(whole), {*_OWN, *after}, views.records
+
+    def key(prompt: ChoicePrompt) -> str:
+        return make_key(CHOICE, rows[[prompt.row, *prompt.examples]].tolist(), keys)
 
     def line(number: int, prompt: ChoicePrompt) -> list[Any]:
         options: list[str | None] = [None] * width
@@ -63,14 +71,14 @@ def write_choices(
             shown = zip(option.members, views.option_examples(prompt, option), strict=True)
             members = (example or records.name(row) for row, example in shown)
             options[n] = f"{views.caption(option.cluster)}: {' | '.join(members)}"
-        rows = [prompt.row, *(option.example for option in prompt.options)]
-        cells = (cell(prompt.row) for _, cell in fields)
+        cells = (cell(int(rows[prompt.row])) for _, cell in fields)
         hint = f"Write {HOW_TO_CHOOSE}" if number == 1 else None
-        return [number, None, *cells, *options, hint, annotator, make_key(CHOICE, rows, keys)]
+        return [number, None, *cells, *options, hint, annotator, key(prompt)]
 
     header = [*_OWN[:2], *(unused_name(name, taken) for name, _ in fields), *after, *_OWN[2:]]
     lines = (line(number, prompt) for number, prompt in enumerate(prompts, 1))
     write_table(path, header, lines, mark_utf8=True)
+    return list(map(key, prompts))
 
 
 def _fields(dataset: Dataset) -> list[tuple[str, Callable[[int], Any]]]:

@@ -2,18 +2,35 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from rich.console import Group
 from rich.text import Text
 
-from activecc._text import printable
+from activecc._text import count, printable
 from activecc.errors import InputError
 from activecc.io.tables import fold
 from activecc.ui.controller.annotator import AnnotatorController
+from activecc.ui.controller.overview import Cluster
 from activecc.ui.terminal.keys import TypedLine
 from activecc.ui.terminal.screens import Screen, group_line, head, key_line, menu, typing_line
 from activecc.ui.terminal.window import Window
 
 _OTHER_LINES = 8
+
+
+@dataclass(frozen=True)
+class NewName:
+    """For a new group, or else for the unnamed one that the row is in."""
+
+    name: str
+    own: Cluster | None = None
+
+    def line(self) -> Text:
+        if self.own is None:
+            return Text(f"A new group: {printable(self.name)}", "green")
+        size = count(self.own.size, "row")
+        return Text(f"Name its own group, of {size}: {printable(self.name)}", "green")
 
 
 def find_group(
@@ -23,23 +40,25 @@ def find_group(
     subject: str = "",
     *,
     may_found: bool = False,
+    own: Cluster | None = None,
     but: int | None = None,
-) -> int | str | None:
-    """A group's id, the name for a new group, or None if the person thinks better of it."""
+) -> int | NewName | None:
+    """A group's id, a new name, or None if the person thinks better of it."""
 
-    def matches(text: str) -> list[int | str]:
+    def matches(text: str) -> list[int | NewName]:
         found = [group for group in controller.find_groups(text) if group.id != but]
         name = " ".join(text.split())
         if window.is_piped:  # nobody sees the list, so a partial match must not do
             found = [g for g in found if fold(name) in (str(g.id), fold(controller.title(g.id)))]
         is_new = may_found and name and all(fold(group.name) != fold(name) for group in found)
-        return [*(group.id for group in found), *([name] if is_new else [])]
+        names = [NewName(name), *([NewName(name, own)] if own else [])]
+        return [*(group.id for group in found), *(names if is_new else [])]
 
     def draw(typed: TypedLine) -> Screen:
         listed, groups = matches(typed.text), {g.id: g for g in controller.overview().clusters}
         lines = [
-            Text(f"A new group: {printable(match)}", "green")
-            if isinstance(match, str)
+            match.line()
+            if isinstance(match, NewName)
             else group_line(controller, groups[match], with_example=True)
             for match in listed
         ]

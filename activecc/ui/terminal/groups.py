@@ -1,4 +1,4 @@
-"""Looking through the groups, to name and merge them."""
+"""Looking through the groups, to name, merge and refine them."""
 
 from __future__ import annotations
 
@@ -35,27 +35,33 @@ class GroupList:
         self._focus: int | None = None
         self._notice = ""
 
-    def browse(self) -> None:
-        has_merged = False
+    def browse(self) -> int | None:
+        """Until the person goes back, or picks a group to sort into sub-groups."""
+        n_steps = 0  # an undo here must not reach an answer, which this screen does not show
         while True:
             groups, group = self._groups()
             actions = {"a": "accept name"} if self._suggestion(group) else {}
             actions |= {"e": "edit name", "f": "find"} | ({"j": "join"} if groups[1:] else {})
-            actions |= ({"u": "undo"} if has_merged else {}) | {"b": "back"}
+            actions |= {} if self._controller.inside else {"s": "sub-groups"}
+            actions |= ({"u": "undo"} if n_steps else {}) | {"b": "back"}
             screen = self._screen(Group(notice_line(self._notice), key_line(actions)))
             openers = actions.keys() & {"e", "f", "j"}
             self._window.drop_early(openers)
             key = self._window.choose(screen, [*actions, *_MOVES, keys.ESCAPE], openers)
             if key in ("b", keys.ESCAPE):
-                return
+                return None
             version = self._controller.version
             try:
+                if key == "s":
+                    self._controller.refine(group.id)
+                    return group.id
                 self._notice = self._act(key, group)
             except (FileError, InputError) as error:
                 if self._window.is_piped:
                     raise
                 self._notice = f"Not saved. {error}"
-            has_merged = key == "j" and self._controller.version != version
+            if self._controller.version != version:
+                n_steps += -1 if key == "u" else 1
 
     def _groups(self) -> tuple[list[Cluster], Cluster]:
         groups = sorted(self._controller.overview().clusters, key=lambda group: -group.size)

@@ -8,19 +8,27 @@ from rich.console import Console
 
 from activecc.errors import FileError, InputError
 from activecc.ui.controller.annotator import MODES, AnnotatorController
-from activecc.ui.controller.prompts import WORDS, ChoicePrompt, Prompt
-from activecc.ui.terminal.finder import find_group
+from activecc.ui.controller.prompts import WORDS, AnyPrompt, ChoicePrompt, Prompt, ProposalPrompt
+from activecc.ui.terminal import keys
+from activecc.ui.terminal.finder import NewName, find_group
 from activecc.ui.terminal.groups import GroupList
-from activecc.ui.terminal.questions import doubt_screen, question_screen
+from activecc.ui.terminal.questions import doubt_screen, followers_screen, question_screen
 from activecc.ui.terminal.window import Window, open_window
 
 _ANSWERS = {"y": True, "n": False, "?": None}
 _MOST_DOUBTS = 200
 
 
-def run_terminal(controller: AnnotatorController, console: Console) -> None:
-    """Ask until the person quits, the input ends, or a signal asks to stop."""
+def run_terminal(
+    controller: AnnotatorController, console: Console, start: int | None = None
+) -> None:
+    """Ask until the person quits, the input ends, or a signal asks to stop.
+
+    The first questions are inside the refined group `start`, if one is given.
+    """
     with open_window(console) as window:
+        if start is not None:
+            _Terminal(controller.within(start), window).ask()
         _Terminal(controller, window).ask()
 
 
@@ -30,9 +38,13 @@ class _Terminal:
     _window: Window
 
     def ask(self) -> None:
+        """It returns only from inside a group, when the person goes back to all groups."""
         controller, window, notice = self._controller, self._window, ""
+        if window.is_piped:
+            controller.ask_no_proposals()
         # In a pipe these take a whole word, so that a stray c in a script stays harmless.
         others = ["u", "r", *((*MODES, "groups") if window.is_piped else "cg")]
+        others += ["b"] if controller.inside else []
         while True:
             prompt = controller.prompt()
             screen = question_screen(controller, prompt, notice, window.console.size)
@@ -43,7 +55,9 @@ class _Terminal:
             answers = [*_ANSWERS] if prompt else []
             if isinstance(prompt, ChoicePrompt):
                 answers = [*(str(n + 1) for n in range(len(prompt.options))), "n", "?", "f"]
-            key = window.choose(screen, [*answers, *others], openers)
+            shows = ["s"] if controller.followers and not window.is_piped else []
+            if (key := window.choose(screen, [*answers, *others, *shows], openers)) == "b":
+                return
             try:
                 notice = self._reply(prompt, key) if prompt and key in answers else self._do(key)
             except (FileError, InputError) as error:
@@ -56,14 +70,19 @@ class _Terminal:
             return self._controller.undo()
         if key == "r":
             return self._review()
-        if key in ("g", "groups"):
-            GroupList(self._controller, self._window).browse()
+        if key == "s":
+            self._window.choose(followers_screen(self._controller), ["b", keys.ESCAPE])
+        elif key in ("g", "groups"):
+            if (cluster := GroupList(self._controller, self._window).browse()) is not None:
+                _Terminal(self._controller.within(cluster), self._window).ask()
         else:
             self._controller.switch(key if key in MODES else None)
         return ""
 
-    def _reply(self, prompt: Prompt | ChoicePrompt, key: str) -> str:
+    def _reply(self, prompt: AnyPrompt, key: str) -> str:
         controller = self._controller
+        if isinstance(prompt, ProposalPrompt):
+            return controller.decide(prompt, _ANSWERS[key])
         if isinstance(prompt, Prompt):
             said, told = WORDS[_ANSWERS[key]], controller.answer(prompt, _ANSWERS[key])
         elif key == "?":
@@ -72,13 +91,15 @@ class _Terminal:
             said, told = "none of these", controller.choose(prompt, None)
         elif key == "f":
             title = f"Which group does {controller.name(prompt.row)} belong to?"
-            group = find_group(
-                controller, self._window, title, controller.digest(prompt.row), may_found=True
+            digest, own = (
+                controller.digest(prompt.row),
+                controller.views.unnamed_group_of(prompt.row),
             )
+            group = find_group(controller, self._window, title, digest, may_found=True, own=own)
             if group is None:
                 return ""
-            if isinstance(group, str):
-                return controller.found(prompt, group)
+            if isinstance(group, NewName):
+                return controller.found(prompt, group.name, group.own is not None)
             said, told = controller.title(group), controller.choose_group(prompt, group)
         else:
             option = prompt.options[int(key) - 1]

@@ -14,7 +14,7 @@ from activecc.ui.terminal.keys import QUIT, Quit, TypedLine
 from activecc.ui.terminal.stopping import Stop
 
 _WORDS = {"yes": "y", "same": "y", "no": "n", "different": "n", "undo": "u", "quit": QUIT}
-_WORDS |= {"don't know": "?", "dont know": "?"}
+_WORDS |= {"don't know": "?", "dont know": "?", "back": "b"}
 
 
 @dataclass

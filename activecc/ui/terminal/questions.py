@@ -9,19 +9,20 @@ from activecc._text import count, printable, shorten
 from activecc.describe.colours import colour
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.doubts import Doubt
-from activecc.ui.controller.prompts import WORDS, ChoicePrompt, Prompt
+from activecc.ui.controller.prompts import WORDS, AnyPrompt, ChoicePrompt, ProposalPrompt
 from activecc.ui.terminal.records import gallery, members, one_record, side_by_side
 from activecc.ui.terminal.screens import Screen, group_title, head, key_line, notice_line, one_line
 
 _LISTED_CLUSTERS = 12
 _SHOWN_LINKS = 6
+_MOST_FOLLOWERS = 500
 # What a choice takes beside its record and its groups.
 _OTHER_LINES = 8
 
 
 def question_screen(
     controller: AnnotatorController,
-    prompt: Prompt | ChoicePrompt | None,
+    prompt: AnyPrompt | None,
     notice: str,
     size: ConsoleDimensions,
 ) -> Screen:
@@ -30,9 +31,20 @@ def question_screen(
     progress = f"{count(session.n_questions, 'answer')} saved"
     progress = f"{controller.annotator}: {progress}" if controller.annotator else progress
     number = f"Question {session.n_questions + 1:,}: "
+
+    def heading(title: str) -> RenderableType:
+        return Group(head(title, progress), *(Text(printable(remark)) for remark in remarks))
+
+    inside = controller.inside and f"You are sorting {controller.inside} into sub-groups."
+    remarks = [remark for remark in (inside, prompt and prompt.remark) if remark]
+    if isinstance(prompt, ProposalPrompt):
+        keys = {"y": prompt.yes.lower(), "n": prompt.no.lower(), "?": "not now"}
+        foot = Group(notice_line(notice), _keys(controller, keys))
+        return Screen(heading(prompt.title), _sides(controller, prompt), foot)
     if isinstance(prompt, ChoicePrompt):
-        top = head(f"{number}Which group does {controller.name(prompt.row)} belong to?", progress)
-        record, options = _choice(controller, prompt, size)
+        top = heading(f"{number}Which group does {controller.name(prompt.row)} belong to?")
+        left = ConsoleDimensions(size.width, size.height - len(remarks))
+        record, options = _choice(controller, prompt, left)
         picks = f"1-{len(prompt.options)}" if prompt.options[1:] else "1"
         keys = {picks: "that group", "n": "none of these", "f": "find or name", "?": "don't know"}
         foot = Group(options, notice_line(notice) or status, _keys(controller, keys))
@@ -41,11 +53,30 @@ def question_screen(
     keys = {"y": "same", "n": "different", "?": "don't know"} if prompt else {}
     foot = Group(_groups_line(controller), status, notice_line(notice), _keys(controller, keys))
     if prompt is None:
-        return Screen(head("Nothing is left to ask", progress), Text(), foot)
-    top = head(number * (prompt.said is None) + "Do these belong in the same group?", progress)
-    if prompt.remark:
-        top = Group(top, Text(printable(prompt.remark)))
+        return Screen(heading("Nothing is left to ask"), Text(), foot)
+    top = heading(number * (prompt.said is None) + "Do these belong in the same group?")
     return Screen(top, side_by_side(controller, prompt.i, prompt.j), foot)
+
+
+def _sides(controller: AnnotatorController, prompt: ProposalPrompt) -> RenderableType:
+    parts: list[RenderableType] = []
+    for side in prompt.sides:
+        title = ("■ ", colour(side.cluster)), (side.title, "bold")
+        lines = controller.views.examples(side.cluster, side.members)
+        parts += [Text(), one_line(*title, (f"  {count(side.size, 'row')}", "dim"))]
+        parts.append(members(controller, side.members, lines))
+    return Group(*parts)
+
+
+def followers_screen(controller: AnnotatorController) -> Screen:
+    rows = controller.followers
+    lines = [
+        one_line((f"{controller.name(row)}  ", "dim"), controller.digest(row))
+        for row in rows[:_MOST_FOLLOWERS]
+    ]
+    side = f"the first {len(lines):,}" if len(lines) < len(rows) else ""
+    top = head(f"{count(len(rows), 'similar row')} followed", side)
+    return Screen(top, Group(*lines), key_line({"b": "back"}))
 
 
 def _choice(
@@ -90,7 +121,9 @@ def _examples_in_full(
 def _keys(controller: AnnotatorController, answers: dict[str, str]) -> RenderableType:
     aside = len(controller.session.pruned.dropped)
     others = {"u": "undo", "c": "ask choices" if controller.mode == "pairs" else "ask pairs"}
-    others |= {"g": "groups"} | ({"r": f"{aside:,} set aside"} if aside else {}) | {"q": "quit"}
+    others |= {"g": "groups"} | ({"r": f"{aside:,} set aside"} if aside else {})
+    others |= {"s": "show followers"} if controller.followers else {}
+    others |= ({"b": "back to all"} if controller.inside else {}) | {"q": "quit"}
     return Group(key_line(answers), key_line(others))
 
 

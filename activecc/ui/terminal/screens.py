@@ -103,6 +103,7 @@ def group_title(controller: AnnotatorController, cluster: int, name: str = "") -
 
 def group_line(controller: AnnotatorController, group: Cluster, with_example: bool = False) -> Text:
     size = ("" if controller.overview().is_exact else "~") + count(group.size, "row")
+    size += ", with sub-groups" if group.id in controller.session.refined else ""
     examples = controller.views.examples(group.id, group.typical[:with_example])
     example = "".join(f"  {line}" for line in examples)
     return one_line(

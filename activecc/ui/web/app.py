@@ -1,11 +1,14 @@
-"""The page's routes. The token in each request says whom it is for."""
+"""The page's routes. The token in each request says whom it is for.
+
+A page that works inside a group also sends that `group`, and the number of its `scope`.
+"""
 
 import tempfile
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request
-from fastapi.responses import FileResponse, JSONResponse, Response
+from fastapi.responses import FileResponse, JSONResponse, RedirectResponse, Response
 from starlette.background import BackgroundTask
 
 from activecc._text import printable
@@ -17,8 +20,10 @@ from activecc.ui.controller.cards import Json
 from activecc.ui.controller.replies import Outdated
 from activecc.ui.controller.undoing import step_since
 from activecc.ui.web import listing, payloads, steps
+from activecc.ui.web.carrying import carry_over
 from activecc.ui.web.downloads import downloads
 from activecc.ui.web.guard import Guard
+from activecc.ui.web.scopes import Scope, Superseded
 from activecc.ui.web.state import Client, ServerState
 
 _STATIC = Path(__file__).parent / "static"
@@ -29,7 +34,9 @@ routes = APIRouter()
 
 
 def build_app(server_state: ServerState, host: str) -> FastAPI:
-    app = FastAPI(openapi_url=None, exception_handlers={ActiveCCError: _refuse})
+    app = FastAPI(
+        openapi_url=None, exception_handlers={ActiveCCError: _refuse, Superseded: _reload}
+    )
     app.state.server = server_state
     app.add_middleware(Guard, tokens=server_state.clients, host=host)
     app.include_router(routes)
@@ -41,6 +48,10 @@ async def _refuse(_: Request, error: ActiveCCError) -> Response:
     return JSONResponse({"detail": printable(str(error))}, status)
 
 
+async def _reload(_: Request, error: Superseded) -> Response:
+    return JSONResponse({"detail": str(error)}, 410)
+
+
 async def _server(request: Request) -> ServerState:
     return request.app.state.server
 
@@ -49,46 +60,66 @@ async def _client(request: Request, token: str) -> Client:
     return request.app.state.server.clients[token]
 
 
-async def _controller(request: Request, token: str) -> AnnotatorController:
-    return request.app.state.server.clients[token].controller
+async def _scope(request: Request, group: int | None = None, scope: int = 0) -> Scope:
+    return request.app.state.server.scope(group, scope)
+
+
+async def _controller(scope: Annotated[Scope, Depends(_scope)], token: str) -> AnnotatorController:
+    return scope.controllers[token]
 
 
 Server = Annotated[ServerState, Depends(_server)]
 Caller = Annotated[Client, Depends(_client)]
+Shown = Annotated[Scope, Depends(_scope)]
 Controller = Annotated[AnnotatorController, Depends(_controller)]
 
 
 # These use the session, one at a time.
 
 
+@routes.get("/")
+def page(server: Server, token: str, group: int | None = None, scope: int = 0) -> Response:
+    """Its address names the current scope, which all of its requests then repeat."""
+    if group is not None or scope:
+        with server.lock:
+            now = server.current(group)
+        if (now.cluster, now.number) != (group, scope):
+            inside = "" if now.cluster is None else f"group={now.cluster}&scope={now.number}&"
+            return RedirectResponse(f"/?{inside}token={token}")
+    return FileResponse(_STATIC / "index.html", media_type="text/html")
+
+
 @routes.get("/api/state")
-def state(server: Server, client: Caller) -> Json:
-    with server.lock:
-        return _state_after(server, client, "")
+def state(server: Server, scope: Shown, client: Caller, controller: Controller) -> Json:
+    with server.using(scope):
+        return _state_after(server, client, controller, "")
 
 
 @routes.post("/api/step")
-def step(server: Server, client: Caller, step: steps.Step) -> JSONResponse:
+def step(
+    server: Server, scope: Shown, client: Caller, controller: Controller, step: steps.Step
+) -> JSONResponse:
     with server.lock:
-        controller, start = client.controller, client.controller.views.stamp
+        if (now := server.current(scope.cluster)) is not scope:
+            is_saved = carry_over(step, scope, now, client.token)
+            raise Superseded("Your answer is saved." if is_saved else "That was not recorded.")
+        start = controller.views.stamp
         try:
             notice = steps.take(controller, step)
         except Outdated as refusal:
-            return JSONResponse(_state_after(server, client, str(refusal)) | {"refused": True}, 409)
+            state = _state_after(server, client, controller, str(refusal))
+            return JSONResponse(state | {"refused": True}, 409)
         recorded = step_since(controller.session, controller.annotator, start)
-        return JSONResponse(_state_after(server, client, notice) | {"step": recorded})
+        done = {"step": recorded, "followers": () if recorded is None else controller.followers}
+        return JSONResponse(_state_after(server, client, controller, notice) | done)
 
 
-def _state_after(server: ServerState, client: Client, notice: str) -> Json:
+def _state_after(
+    server: ServerState, client: Client, controller: AnnotatorController, notice: str
+) -> Json:
     client.has_finished = False
-    state = payloads.state(client.controller)
+    state = payloads.state(controller)
     return state | {"notice": " ".join(filter(None, (notice, *server.unread(client))))}
-
-
-@routes.post("/api/name")
-def name(server: Server, controller: Controller, naming: steps.Naming) -> Json:
-    with server.lock:
-        return {"notice": steps.rename(controller, naming)}
 
 
 @routes.post("/api/finish")
@@ -103,29 +134,37 @@ def finish(server: Server, client: Caller) -> Json:
 
 @routes.get("/api/overview")
 def overview(
-    server: Server, controller: Controller, extent: Annotated[payloads.Extent, Depends()]
+    server: Server,
+    scope: Shown,
+    controller: Controller,
+    extent: Annotated[payloads.Extent, Depends()],
 ) -> JSONResponse:
-    with server.lock:
+    with server.using(scope):
         return JSONResponse(payloads.overview(controller, extent))
 
 
 @routes.post("/api/rows")
-def rows(server: Server, controller: Controller, wanted: listing.Listing) -> JSONResponse:
+def rows(
+    server: Server, scope: Shown, controller: Controller, wanted: listing.Listing
+) -> JSONResponse:
     hits = listing.search(controller, wanted)
-    with server.lock:
+    with server.using(scope):
         return JSONResponse(listing.page_of(controller, wanted, hits))
 
 
 @routes.post("/api/positions")
-def positions(server: Server, controller: Controller, wanted: listing.Listing) -> JSONResponse:
+def positions(
+    server: Server, scope: Shown, controller: Controller, wanted: listing.Listing
+) -> JSONResponse:
     hits = listing.search(controller, wanted)
-    with server.lock:
+    with server.using(scope):
         return JSONResponse(listing.find(controller, wanted, hits).tolist())
 
 
 @routes.get("/api/download/{name}")
-def download(server: Server, controller: Controller, name: str) -> Response:
-    if (offer := downloads(controller).get(name)) is None:
+def download(server: Server, client: Caller, name: str) -> Response:
+    """Of the whole, wherever the page works."""
+    if (offer := downloads(client.controller).get(name)) is None:
         raise HTTPException(404, "There is no such download.")
     folder = tempfile.TemporaryDirectory()
     path = Path(folder.name) / offer.file
@@ -137,11 +176,6 @@ def download(server: Server, controller: Controller, name: str) -> Response:
 # These need not wait for the session.
 
 
-@routes.get("/")
-def page() -> Response:
-    return FileResponse(_STATIC / "index.html", media_type="text/html")
-
-
 @routes.get("/static/{name}")
 def asset(name: str) -> Response:
     if name not in _ASSETS:
@@ -150,26 +184,26 @@ def asset(name: str) -> Response:
 
 
 @routes.get("/api/about")
-def about(controller: Controller) -> Json:
-    return payloads.about(controller)
+def about(client: Caller) -> Json:
+    return payloads.about(client.controller)
 
 
 @routes.get("/api/pulse")
-def pulse(server: Server, client: Caller) -> Json:
+def pulse(server: Server, client: Caller, controller: Controller) -> Json:
     """Whether anything has happened."""
-    return {"stamp": client.controller.views.stamp, "notice": " ".join(server.unread(client))}
+    return {"stamp": controller.session.n_events, "notice": " ".join(server.unread(client))}
 
 
 @routes.get("/api/map")
-def whole_map(server: Server) -> JSONResponse:
-    atlas = server.atlas()
+def whole_map(scope: Shown) -> JSONResponse:
+    atlas = scope.atlas()
     points = atlas.points.astype(float).round(4)
     return JSONResponse({"rows": atlas.rows.tolist(), "points": points.tolist()})
 
 
 @routes.get("/api/places")
-def places(server: Server, controller: Controller, i: int, j: int) -> list[list[float]]:
-    return [server.atlas().place(_checked(controller, row)) for row in (i, j)]
+def places(scope: Shown, controller: Controller, i: int, j: int) -> list[list[float]]:
+    return [scope.atlas().place(_checked(controller, row)) for row in (i, j)]
 
 
 @routes.get("/api/record")

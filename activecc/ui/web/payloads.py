@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from pathlib import Path
 
+import numpy as np
 from pydantic import BaseModel, NonNegativeInt
 
 from activecc._text import printable
 from activecc.constraints import Constraint
-from activecc.session.events import Choose, Merge, Move
+from activecc.describe.colours import colour
+from activecc.session.events import Choose, Move, Name, Shaping
 from activecc.ui.controller import cards
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.cards import Json, record
 from activecc.ui.controller.confirmations import names_of
 from activecc.ui.controller.doubts import Doubt
-from activecc.ui.controller.history import HistoryItem
+from activecc.ui.controller.history import HistoryItem, shaped_rows
 from activecc.ui.web.downloads import downloads
 
 _MOST_LINKS = 12
@@ -24,8 +26,9 @@ _MOST_LISTED = 1000
 def about(controller: AnnotatorController) -> Json:
     """What does not change."""
     images = controller.dataset.source.images
-    offered = downloads(controller).items()
+    offered, journal = downloads(controller).items(), controller.session.journal
     return {
+        "change": printable(journal.change) if journal else "",
         "annotator": controller.annotator and printable(controller.annotator),
         "skipped": [printable(name) for name in images.skipped] if images else [],
         "downloads": [
@@ -41,6 +44,7 @@ def state(controller: AnnotatorController) -> Json:
     return {
         "version": controller.version,
         "title": printable(Path(source.name).name or source.name),
+        "inside": controller.inside,
         "rows": len(controller.dataset),
         "answers": controller.session.n_questions,
         "mode": controller.mode,
@@ -62,9 +66,13 @@ def overview(controller: AnnotatorController, extent: Extent) -> Json:
     session, views = controller.session, controller.views
     survey, doubts = views.overview(extent.exact), views.doubts()
     groups, advice = cards.groups(controller, extent.exact), session.advice()
-    mapped = len(views.sample)
+    mapped, refined = len(views.sample), session.refined
+    # They take every row's place, which large data gets only in a pause.
+    parts = _subgroups(controller) if survey.is_exact else {}
+    groups = [group | {"refined": group["id"] in refined} for group in groups]
     clusters = [
         group
+        | {"subgroups": parts.get(cluster.id, [])}
         | {"typical": cards.members(controller, cluster.id, cluster.typical)}
         | {"doubtful": cards.members(controller, cluster.id, cluster.doubtful)}
         for group, cluster in zip(groups[: extent.cards], survey.clusters, strict=False)
@@ -73,7 +81,7 @@ def overview(controller: AnnotatorController, extent: Extent) -> Json:
     latest = sorted(standing, key=lambda entry: -entry.place)[: extent.history]
     return {
         "version": controller.version,
-        "stamp": views.stamp,
+        "stamp": session.n_events,
         "notice": controller.news(),
         "answers": session.n_questions,
         "advice": {"stop": bool(advice.stop), "message": advice.message},
@@ -92,6 +100,34 @@ def overview(controller: AnnotatorController, extent: Extent) -> Json:
     }
 
 
+def _subgroups(controller: AnnotatorController) -> dict[int, list[Json]]:
+    """Those of each refined group, the largest first."""
+    if (sub := controller.session.subclusters()) is None:
+        return {}
+    both = np.c_[controller.session.labels(), sub.ids][sub.ids >= 0]
+    keys, sizes = np.unique(both, axis=0, return_counts=True)
+    found: dict[int, list[Json]] = {}
+    for n in np.argsort(-sizes, kind="stable"):
+        cluster, own = keys[n].tolist()
+        name = printable(sub.names.get((cluster, own), ""))
+        part = {"id": own, "name": name, "colour": colour(own), "size": int(sizes[n])}
+        found.setdefault(cluster, []).append(part)
+    return found
+
+
+def _shaping(controller: AnnotatorController, step: Shaping) -> Json:
+    rows, followers = shaped_rows(step), step.followers if isinstance(step, Move) else ()
+    into = controller.session.labels(step.group.rows[:1] or rows[:1])
+    return {
+        "group": cards.group(controller, int(into[0])),
+        "rows": rows[:_MOST_LISTED],
+        "count": len(rows),
+        "a": record(controller, rows[0]) if isinstance(step, Move) and not rows[1:] else None,
+        "name": printable(step.name) if isinstance(step, Move | Name) else "",
+        "followers": followers,
+    }
+
+
 def _history_item(controller: AnnotatorController, entry: HistoryItem) -> Json:
     said = entry.event
     common = {
@@ -102,13 +138,8 @@ def _history_item(controller: AnnotatorController, entry: HistoryItem) -> Json:
         "imported": entry.kind == "imported",
         "confirmed_by": names_of(entry.confirmed_by),
     }
-    if isinstance(said, Move | Merge):
-        rows = said.rows if isinstance(said, Move) else said.absorbed.rows
-        into = controller.session.labels(said.group.rows[:1] or rows[:1])
-        moved = {"rows": rows[:_MOST_LISTED], "count": len(rows)}
-        if entry.kind == "move" and len(rows) == 1:
-            moved["a"] = record(controller, rows[0])
-        return common | moved | {"group": cards.group(controller, int(into[0]))}
+    if isinstance(said, Shaping):
+        return common | _shaping(controller, said)
     if isinstance(said, Choose):
         chosen = None if said.chosen is None else record(controller, said.chosen)
         same = None if said.skipped else chosen is not None

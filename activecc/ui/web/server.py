@@ -31,7 +31,8 @@ def links(server_state: ServerState, listener: socket.socket, host: str) -> dict
     """Each person's link, by their name."""
     name = socket.gethostname() if host in ("0.0.0.0", "::", "") else host
     address = f"[{name}]" if ":" in name else name
-    start = f"http://{address}:{listener.getsockname()[1]}/?token="
+    group = "" if server_state.start is None else f"group={server_state.start}&"
+    start = f"http://{address}:{listener.getsockname()[1]}/?{group}token="
     return {
         client.controller.annotator: start + token for token, client in server_state.clients.items()
     }

@@ -59,8 +59,18 @@ class ChoiceStep(BaseModel):
     version: int
     row: StrictInt
     example: StrictInt | None = None
-    cluster: StrictInt | None = None
+    member: StrictInt | None = None
     name: GroupName = ""
+    own: StrictBool = False
+
+
+class DecideStep(BaseModel):
+    """It holds in any view, as long as that proposal is this person's question."""
+
+    action: Literal["decide"]
+    kind: Literal["merge", "split"]
+    clusters: tuple[StrictInt, StrictInt]
+    accepts: StrictBool | None
 
 
 class ModeStep(BaseModel):
@@ -69,16 +79,31 @@ class ModeStep(BaseModel):
 
 
 class MoveStep(BaseModel):
-    """Without a `target`, the rows become a group of their own."""
+    """Without a `target`, the rows become a group of their own, and others must `stay` behind."""
 
     action: Literal["move"]
     rows: list[StrictInt]
     target: StrictInt | GroupName | None
+    stay: list[StrictInt] | None = None
 
 
 class MergeStep(BaseModel):
     action: Literal["merge"]
     clusters: tuple[StrictInt, StrictInt]
+
+
+class NameStep(BaseModel):
+    """`was` is the name that the page showed."""
+
+    action: Literal["name"]
+    cluster: StrictInt
+    name: GroupName
+    was: str
+
+
+class RefineStep(BaseModel):
+    action: Literal["refine"]
+    cluster: StrictInt
 
 
 Step = Annotated[
@@ -89,17 +114,12 @@ Step = Annotated[
     | ChoiceStep
     | ModeStep
     | MoveStep
-    | MergeStep,
+    | MergeStep
+    | DecideStep
+    | NameStep
+    | RefineStep,
     Field(discriminator="action"),
 ]
-
-
-class Naming(BaseModel):
-    """`was` is the name that the page showed."""
-
-    cluster: int
-    name: GroupName
-    was: str
 
 
 def take(controller: AnnotatorController, step: Step) -> str:
@@ -107,15 +127,20 @@ def take(controller: AnnotatorController, step: Step) -> str:
     if isinstance(step, MergeStep):
         return controller.merge(*step.clusters)
     if isinstance(step, MoveStep):
-        rows, target = step.rows, step.target
-        return controller.separate(rows) if target is None else controller.place(rows, target)
+        if step.target is None:
+            return controller.separate(step.rows, step.stay)
+        return controller.place(step.rows, step.target)
+    if isinstance(step, NameStep):
+        return _rename(controller, step)
+    if isinstance(step, RefineStep):
+        return controller.refine(step.cluster)
     if isinstance(step, ChangeStep):
         return _change(controller, step)
     if isinstance(step, ChoiceChangeStep):
         return _change_choice(controller, step)
     if isinstance(step, UndoStep) and step.step is not None:
         return controller.undo_step(step.step)
-    if not isinstance(step, ModeStep) and step.version != controller.version:
+    if not isinstance(step, ModeStep | DecideStep) and step.version != controller.version:
         raise Outdated
     return replies.take(controller, step.model_dump())
 
@@ -144,7 +169,7 @@ def _change_choice(controller: AnnotatorController, step: ChoiceChangeStep) -> s
     return controller.revise_choice(choice, step.cluster)
 
 
-def rename(controller: AnnotatorController, naming: Naming) -> str:
+def _rename(controller: AnnotatorController, naming: NameStep) -> str:
     now = printable(controller.session.names.get(naming.cluster, ""))
     if now not in (naming.was, naming.name.strip()):
         meanwhile = f"been named “{now}”" if now else "lost its name"

@@ -1,6 +1,6 @@
 // The page's question box, with the groups below it, talking to the kernel in place of a server.
 import { actOnce } from "../web/static/clicks.js";
-import { make } from "../web/static/records.js";
+import { counted, make, quiet, recordLine } from "../web/static/records.js";
 import { questionBox } from "../web/static/question.js";
 import { groupList } from "./naming.js";
 
@@ -38,6 +38,7 @@ function render({ model, el }) {
   const notice = make("p", { className: "notice", role: "status" });
   const progress = make("span", { className: "progress quiet" });
   const advice = make("p", { className: "advice" });
+  const followers = make("details", { className: "followers" });
   const groups = groupList(send);
   const kept = make("p", { className: "kept quiet" });
   const say = (text) => { notice.textContent = text; };
@@ -64,6 +65,10 @@ function render({ model, el }) {
     const view = model.get("view");
     box.show(view.question, view.mode);
     say(view.notice);
+    const unlisted = view.follower_count - view.followers.length;
+    followers.hidden = view.follower_count === 0;
+    followers.replaceChildren(make("summary", {}, `Show the ${counted(view.follower_count, "row")} that followed`),
+      make("div", {}, view.followers.map((one) => recordLine(one, picture)), unlisted > 0 && quiet(`and ${unlisted} more`)));
     progress.textContent = view.progress;
     kept.textContent = view.kept;
     advice.textContent = view.advice.message;
@@ -73,7 +78,7 @@ function render({ model, el }) {
 
   const hint = make("span", { className: "hint quiet" }, "Click in this box to use the keys");
   const frame = make("div", { className: "acc widget", tabIndex: -1 },
-    box.element, notice, make("div", { className: "bar" }, progress, hint), advice, groups.element, kept);
+    box.element, notice, followers, make("div", { className: "bar" }, progress, hint), advice, groups.element, kept);
   actOnce(frame);
   // The notebook has shortcuts of its own for y, c and the digits.
   frame.onkeydown = (event) => {

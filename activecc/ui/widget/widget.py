@@ -25,6 +25,7 @@ from activecc.ui.controller.annotator import AnnotatorController
 _HERE = Path(__file__).parent
 _PAGE = _HERE.parent / "web" / "static"
 _LARGEST_PICTURE = 2000
+_MOST_FOLLOWERS = 100
 _NOT_KEPT = "Answers are not kept on disk, so a new session starts without them."
 # Each comes after those that it imports, and the last one renders.
 _SHARED = ("clicks.js", "records.js", "sight.js", "question.js")
@@ -107,12 +108,14 @@ class SessionWidget(anywidget.AnyWidget):
 def _view(controller: AnnotatorController) -> dict[str, Any]:
     groups, advice = cards.groups(controller), controller.session.advice()
     who = f" · {printable(controller.annotator)}" if controller.annotator else ""
-    journal = controller.session.journal
+    journal, followers = controller.session.journal, controller.followers
     return {
         "kept": f"Answers are kept in {printable(journal.path.name)}." if journal else _NOT_KEPT,
         "question": cards.question(controller),
         "mode": controller.mode,
         "groups": groups,
+        "followers": [cards.record(controller, row) for row in followers[:_MOST_FOLLOWERS]],
+        "follower_count": len(followers),
         "progress": headline(controller.session, len(controller.dataset), len(groups)) + who,
         "advice": {"stop": bool(advice.stop), "message": advice.message},
         "notice": "",

@@ -9,8 +9,7 @@ KNOWN = ConstraintSet([(n, n + 3) for n in range(9)], [(0, 1), (1, 2), (0, 2)])
 
 
 def pick(prompt, option):
-    chosen = {"cluster": option and option.cluster, "example": option and option.example}
-    return {"action": "choose", "row": prompt.row} | chosen
+    return {"action": "choose", "row": prompt.row, "example": option and option.example}
 
 
 @pytest.mark.parametrize("position", [0, 1, 2, None])

@@ -107,22 +107,22 @@ def test_a_change_counts_only_while_the_answer_that_was_shown_stands(connect):
 def test_a_name_that_is_taken_is_refused(connect):
     client, session = connect(constraints=KNOWN)
     first, second, *_ = client.get("/api/overview").json()["clusters"]
-    naming = {"cluster": first["id"], "name": "cheap", "was": ""}
-    assert client.post("/api/name", json=naming).status_code == 200
-    assert client.post("/api/name", json=naming | {"cluster": second["id"]}).status_code == 400
+    naming = {"action": "name", "cluster": first["id"], "name": "cheap", "was": ""}
+    assert client.post("/api/step", json=naming).status_code == 200
+    assert client.post("/api/step", json=naming | {"cluster": second["id"]}).status_code == 400
     assert session.names == {first["id"]: "cheap"}
 
 
 def test_a_choice_counts_only_for_the_row_that_was_shown(connect):
     client, session = connect(constraints=KNOWN)
     question = do(client, "mode", mode="choices").json()["question"]
-    row, cluster = question["record"]["row"], question["options"][0]["id"]
-    assert do(client, "choose", row=(row + 1) % 45, cluster=cluster).status_code == 409
+    row, member = question["record"]["row"], question["options"][0]["example"]
+    assert do(client, "choose", row=(row + 1) % 45, member=member).status_code == 409
     assert do(client, "answer", pair=[0, row], same=True).status_code == 409
-    assert do(client, "choose", row=row, cluster=99).status_code == 400
+    assert do(client, "choose", row=row, member=99).status_code == 400
     assert do(client, "found", row=row, name=" ").status_code == 400
     assert session.n_questions == 0
-    assert do(client, "choose", row=row, cluster=cluster).json()["answers"] == 1
+    assert do(client, "choose", row=row, member=member).json()["answers"] == 1
 
 
 @pytest.mark.parametrize(

@@ -44,8 +44,12 @@ def test_a_split_the_map_and_a_suggested_name(host, visit, expect):
     page.get_by_role("button", name=f"Open group {joined}").click()
     expect(page.locator("#rows thead")).to_contain_text("price")
     page.get_by_role("button", name="Propose a split").click()
+    unticked = page.locator("#rows :checked").last
+    stays = int(unticked.get_attribute("value"))
+    page.locator(f"#rows [value='{stays}']").uncheck()
     page.get_by_role("button", name="Split them off").click()
     expect(page.locator("#tab-groups b")).to_have_text("3")
+    assert session.events[-1].staying == (stays,) and session.labels()[stays] == joined
     page.locator("#notice").get_by_role("button", name="Undo").click()
     expect(page.locator("#tab-groups b")).to_have_text("2")
 
@@ -65,7 +69,7 @@ def test_a_split_the_map_and_a_suggested_name(host, visit, expect):
 
     page.keyboard.press("g")
     name = page.get_by_label(f"Name of group {dear}")
-    page.route("**/api/state?*", lambda route: None)  # the redraw is slow
+    page.route("**/api/overview?*", lambda route: None)  # the redraw is slow
     name.press("Enter")
     expect(page.locator("#notice")).to_contain_text("name is saved")
     assert "price high" in session.names[dear]

@@ -30,7 +30,7 @@ WHEN_DRAWN = """(keys) => new MutationObserver((_, watcher) => {
 @pytest.fixture
 def mail(host, tmp_path):
     """Five named groups of long e-mails, which differ only in their last sentence."""
-    texts = [GREETING + topic for topic in TOPICS.values()] * 6
+    texts = [GREETING + topic + "!" * n for n in range(6) for topic in TOPICS.values()]
     pd.DataFrame({"body": texts}).to_csv(tmp_path / "mail.csv", index=False)
     return host(data=tmp_path / "mail.csv", labels=[*TOPICS] * 2 + [None] * 20)
 

@@ -231,3 +231,18 @@ open_session(texts, labels=[*"abcde"] * 2 + [None] * 20).widget(choices=True)"""
     page.locator(".unsure[aria-disabled=false]").first.wait_for()
     reads(page, ".progress", "1 answer")
     assert page.evaluate("leaked") == []
+
+
+def test_a_group_is_refined_in_a_widget_that_saves_itself(show):
+    cell = """
+notes = [f"{topic} number {n}" for topic in ("lost card", "late refund") for n in range(8)]
+whole = open_session(notes, 2)
+whole.place(range(8), "Cards")
+whole.refine("Cards").widget()"""
+    page, _ = show(cell)
+    reads(page, ".kept", "Answers are kept in activecc-")
+    press(page, "n")
+    reads(page, ".progress", "1 answer")
+    page, run = show(cell)
+    reads(page, ".progress", "1 answer")
+    run("assert (whole.n_questions, whole.refine('Cards').n_questions) == (0, 1)")

@@ -143,6 +143,12 @@ class LabelArguments:
         int | None,
         option("--review", min=0, metavar="N", help="First ask about the N most suspect answers."),
     ] = None
+    refine: Annotated[
+        str | None,
+        option(
+            "--refine", metavar="GROUP", help="Sort this group, by name or id, into sub-groups."
+        ),
+    ] = None
     accept_changes: AcceptChanges = False
     loop: LoopFlags
     as_json: Json = False

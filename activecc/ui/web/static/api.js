@@ -1,8 +1,30 @@
-// Every request carries the token of the link that opened the page.
-const token = new URLSearchParams(location.search).get("token") ?? "";
+// Every request carries the token of the link that opened the page, and the group that it is in.
+const link = Object.fromEntries(new URLSearchParams(location.search));
+
+// The address of the page inside a group, or else of the page for all rows.
+export const pageOf = (group) => `/?${new URLSearchParams({ ...(group === undefined ? {} : { group }), token: link.token ?? "" })}`;
+export const isInside = "group" in link;
+
+let isReloading = false;
+
+// The group's rows have changed, and with them every row number that the page holds.
+function reload(reason) {
+  if (!isReloading) {
+    sessionStorage.setItem("reloaded", reason);
+    location.reload();
+  }
+  isReloading = true;
+  return new Promise(() => {});
+}
+
+export function whyReloaded() {
+  const reason = sessionStorage.getItem("reloaded");
+  sessionStorage.removeItem("reloaded");
+  return reason;
+}
 
 export function url(route, parameters = {}) {
-  return `/api/${route}?${new URLSearchParams({ ...parameters, token })}`;
+  return `/api/${route}?${new URLSearchParams({ ...parameters, ...link })}`;
 }
 
 export const picture = (row, size) => url("image", { row, size });
@@ -20,6 +42,7 @@ export async function request(address, options) {
   if (response.ok || response.status === 409) return response;
   const isJson = response.headers.get("content-type")?.includes("json");
   const detail = isJson ? (await response.json()).detail : await response.text();
+  if (response.status === 410) return reload(detail);
   throw new Error(typeof detail === "string" ? detail : "The request was refused.");
 }
 

@@ -1,10 +1,9 @@
 // The box in which a group is named. It never looks saved unless it is.
-import { post } from "./api.js";
 import { badge, button, make } from "./records.js";
 import { say } from "./shell.js";
 
-// `refresh` makes the page call `update` with the group as it is now.
-export function nameBox(group, refresh) {
+// `refresh` makes the page call `update` with the group as it is now. `send` throws a refusal.
+export function nameBox(group, { send, refresh }) {
   let shown = group.name;  // the name that the person saw when they began to type
   let isSaving = false;
   const problem = make("p", { className: "problem", role: "alert", hidden: true });
@@ -34,7 +33,7 @@ export function nameBox(group, refresh) {
     isSaving = true;
     input.value = name;
     try {
-      say((await post("name", { cluster: group.id, name, was: shown })).notice);
+      await send({ action: "name", cluster: group.id, name, was: shown });
       shown = name;
       report("");
       input.blur();

@@ -1,5 +1,5 @@
 // Ties the parts together, and keeps the requests in order.
-import { get, picture, post } from "./api.js";
+import { get, pageOf, picture, post, whyReloaded } from "./api.js";
 import { actOnce } from "./clicks.js";
 import { drawGroups } from "./groups.js";
 import { updateMap } from "./map.js";
@@ -18,6 +18,7 @@ const PAUSE_MS = { atQuestion: 20_000, atGroups: 200 };
 const MORE = { history: 50, cards: 48, doubts: 30 };
 const IN_A_LIST = ["revise", "retract", "confirm", "revise-choice", "retract-choice"];
 const MOVES = ["move", "merge"];
+const WITH_UNDO = [...IN_A_LIST, ...MOVES, "name", "found", "decide"];
 
 const wanted = { ...MORE };
 let state = null, overview = null, queue = Promise.resolve(), pause;
@@ -36,23 +37,34 @@ const showProgress = (answers) => {
 
 function show(next) {
   state = next;
-  document.title = `${state.title} · activecc`;
+  document.title = [state.inside, state.title, "activecc"].filter(Boolean).join(" · ");
+  $("inside").hidden = !state.inside;
+  $("inside-what").textContent = `You are sorting ${state.inside} into sub-groups.`;
   $("title").textContent = state.title;
   showProgress(state.answers);
   box.show(state.question, state.mode);
   markQuestion();
 }
 
-// Resolves to whether the step was recorded; for a move, once the groups are redrawn.
-const step = reporting(async (message) => {
+const showFollowers = (followers) =>
+  rows.open({ rows: followers, title: "The similar rows that followed. Select any that should not have, and move them back." });
+
+// Resolves to the state after the step, once the person has been told of it.
+async function send(message) {
   clearTimeout(pause);
   const next = await inTurn(async () => {
     show(await post("step", { version: state.version, ...message }));
     return state;
   });
+  const undo = WITH_UNDO.includes(message.action) && Number.isInteger(next.step) && (() => step({ action: "undo", step: next.step }));
+  say(next.notice, { isError: next.refused, undo, show: next.followers?.length > 0 && (() => showFollowers(next.followers)) });
+  return next;
+}
+
+// Resolves to whether the step was recorded; for a move, once the groups are redrawn.
+const step = reporting(async (message) => {
+  const next = await send(message);
   const isMove = MOVES.includes(message.action), isInList = IN_A_LIST.includes(message.action);
-  const undo = (isMove || isInList) && Number.isInteger(next.step) && (() => step({ action: "undo", step: next.step }));
-  say(next.notice, { isError: next.refused, undo });
   const redrawn = refresh({ isHeld: isInList });
   if (isMove) await redrawn;
   return !next.refused;
@@ -109,7 +121,6 @@ function showMore(part) {
   refresh({ isHeld: part === "cards", exact: overview.exact });
 }
 
-// After a name, the question may show it too.
 const catchUp = async () => {
   await inTurn(async () => {
     show(await get("state"));
@@ -118,9 +129,16 @@ const catchUp = async () => {
   await refresh({ exact: overview?.exact });
 };
 
+const refine = reporting(async (cluster) => {
+  say("Making features for this group's rows…");
+  await inTurn(() => post("step", { action: "refine", cluster }));
+  say("");
+  location.assign(pageOf(cluster));
+});
+
 const page = {
-  step, move,
-  refresh: () => catchUp().catch(() => {}),
+  step, send, move, refine, showFollowers,
+  refresh: () => refresh({ exact: overview?.exact, isQuiet: true }),
   groups: () => overview?.groups ?? [],
   lastMerged: () => overview.history.find((entry) => entry.kind === "merge")?.group.id,
   open: (view) => rows.open(view),
@@ -147,7 +165,7 @@ async function markQuestion() {
   const { question } = state, count = await mapped;
   if (question !== state.question || !count) return;
   $("map-hint").textContent = `${count < state.rows ? `A sample of ${counted(count, "row")}. ` : ""}Draw round points to select them.`;
-  const ends = question && { i: (question.a ?? question.record).row, j: (question.b ?? question.record).row };
+  const ends = question && !question.sides && { i: (question.a ?? question.record).row, j: (question.b ?? question.record).row };
   const asked = ends ? await get("places", ends).catch(() => []) : [];
   if (question === state.question) updateMap({ asked });
 }
@@ -164,6 +182,7 @@ async function pulse() {
 }
 
 actOnce(document.body);
+$("back").href = pageOf();
 addEventListener("scroll", countSoon);
 $("move").onclick = () => move([...selection.rows]);
 $("finish").onclick = () => askToFinish(inTurn);
@@ -187,4 +206,6 @@ document.addEventListener("visibilitychange", () => {
 });
 
 reporting(async () => drawAbout(await get("about")))();
+const reloaded = whyReloaded();
+if (reloaded) say(reloaded);
 reporting(catchUp)().then(pulse);

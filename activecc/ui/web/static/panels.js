@@ -48,7 +48,7 @@ function steadyList(panel, goneText) {
 const showHistory = steadyList($("history"), "Withdrawn");
 const showDoubts = steadyList($("doubts"), "Settled");
 
-// `page` gives the groups, and the actions step, move, open and showMore.
+// `page` gives the groups, and the actions step, move, open, showFollowers and showMore.
 export function drawPanels(overview, page, isHeld) {
   const entries = overview.history.map((entry) => ({ key: entry.key, data: entry, draw: () => historyLine(entry, page) }));
   showHistory(entries, isHeld,
@@ -107,12 +107,20 @@ function choiceChangers(entry, page) {
   ];
 }
 
+function shapingLine(entry, page) {
+  const named = entry.name && `named “${entry.name}”`, { followers } = entry;
+  const what = {
+    move: `${counted(entry.count, "row")} moved`, merge: "Two groups merged",
+    name: named ? `A group ${named}` : "A name removed", refine: "Sub-groups begun",
+  }[entry.kind];
+  const shown = entry.kind === "move" ? { rows: entry.rows, title: what } : { cluster: entry.group.id };
+  const ends = [entry.a ? recordLine(entry.a, picture) : make("span", { className: "record", dir: "auto" }, what), make("b", {}, "→"), groupLabel(entry.group)];
+  return line(ends, () => page.open(shown), entry,
+    followers.length > 0 && button(`${counted(followers.length, "row")} followed`, () => page.showFollowers(followers)));
+}
+
 function historyLine(entry, page) {
-  if (entry.rows) {
-    const what = entry.kind === "merge" ? "Two groups merged" : `${counted(entry.count, "row")} moved`;
-    const shown = entry.kind === "merge" ? { cluster: entry.group.id } : { rows: entry.rows, title: what };
-    return line([entry.a ? recordLine(entry.a, picture) : make("span", {}, what), make("b", {}, "→"), groupLabel(entry.group)], () => page.open(shown), entry);
-  }
+  if (entry.rows) return shapingLine(entry, page);
   if (entry.kind !== "choice") return pairLine(entry, changers(entry, page, `history-${entry.key}`));
   const controls = choiceChangers(entry, page);
   if (entry.b) return pairLine(entry, controls);

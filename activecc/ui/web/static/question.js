@@ -1,5 +1,5 @@
-// A question and its answers: a pair, or a row beside its likeliest groups. It needs no server.
-import { button, groupFinder, groupLabel, keyOf, make, quiet, recordLine, showInFull, sideBySide, wholeRecord } from "./records.js";
+// A question and its answers: a pair, a row beside its likeliest groups, or a proposal. It needs no server.
+import { button, counted, groupFinder, groupLabel, keyOf, make, quiet, recordLine, showInFull, sideBySide, wholeRecord } from "./records.js";
 import { isInSight, pointToMore } from "./sight.js";
 
 // Nobody reads a question this fast, so an answer this soon was meant for the one before.
@@ -64,7 +64,7 @@ export function questionBox({ send, picture, whole, groups, say }) {
 
   // It opens at once and outlasts its question, or the letters that follow would run as commands.
   function openFinder() {
-    finder ??= groupFinder(Promise.allSettled([sent]).then(groups), { onPick: pick, onCancel: closeFinder, mayPick: () => isReady });
+    finder ??= groupFinder(Promise.allSettled([sent]).then(groups), { onPick: pick, onCancel: closeFinder, mayPick: () => isReady, own: () => question?.own });
     placeFinder(true);
   }
 
@@ -81,10 +81,10 @@ export function questionBox({ send, picture, whole, groups, say }) {
     finder = null;
   }
 
-  function pick(group) {
+  function pick(group, own) {
     if (!question?.options) return say("This question is not a choice of groups. Esc closes the box.");
-    const { row } = question.record, example = question.options.find((option) => option.id === group.id)?.example;
-    return reply(typeof group === "string" ? { action: "found", row, name: group } : { action: "choose", row, cluster: group.id, example });
+    const { row } = question.record;
+    return reply(typeof group === "string" ? { action: "found", row, name: group, own: Boolean(own) } : { action: "choose", row, member: group.member });
   }
 
   // A click with a `detail` of 0 comes from the keyboard.
@@ -110,7 +110,7 @@ export function questionBox({ send, picture, whole, groups, say }) {
     const options = make("div", { className: "options" }, question.options.map((option, n) => {
       const members = make("span", { className: "members" }, option.members.map((one) => recordLine(one, picture, false)));
       const content = [make("kbd", {}, String(n + 1)), groupLabel(option, option.caption), members];
-      const node = button(content, replying({ action: "choose", row, cluster: option.id, example: option.example }), { className: "reply option" });
+      const node = button(content, replying({ action: "choose", row, example: option.example }), { className: "reply option" });
       node.dataset.key = String(n + 1);
       const open = () => showInFull(option.caption, Promise.all(option.members.map((one) => whole(one.row))), picture, element);
       return make("div", { className: "offer" }, node,
@@ -119,9 +119,21 @@ export function questionBox({ send, picture, whole, groups, say }) {
     const both = make("div", { className: "choice" }, wholeRecord(question.record, picture), options);
 
     return ["Which group does this belong to?", both, [
-      keyed("n", "None of these", replying({ action: "choose", row, cluster: null }), "reply different"),
+      keyed("n", "None of these", replying({ action: "choose", row }), "reply different"),
       keyed("f", "Find or name", openFinder, "reply find"),
       keyed("?", "Don't know", replying({ action: "skip", row }), "reply unsure"),
+    ]];
+  }
+
+  function drawProposal() {
+    const { kind, clusters } = question;
+    const decide = (key, label, accepts, look) => keyed(key, label, replying({ action: "decide", kind, clusters, accepts }), `reply ${look}`);
+    const sides = question.sides.map((side) => make("div", { className: "pane side" },
+      make("div", { className: "bar" }, groupLabel(side, side.caption), quiet(counted(side.size, "row"))),
+      make("div", { className: "members" }, side.members.map((one) => recordLine(one, picture, false))),
+      button("Show these in full", () => showInFull(side.caption, Promise.all(side.members.map((one) => whole(one.row))), picture, element), { className: "plain" })));
+    return [question.title, make("div", { className: "panes" }, sides), [
+      decide("y", question.yes, true, "same"), decide("n", question.no, false, "different"), decide("?", "Not now", null, "unsure"),
     ]];
   }
 
@@ -135,10 +147,10 @@ export function questionBox({ send, picture, whole, groups, say }) {
     if (drawn === JSON.stringify(question)) return;
     drawn = JSON.stringify(question);
     const hadFocus = element.matches(":focus-within") && !undo.matches(":focus"), wasTyping = finder?.matches(":focus-within");
-    const [text, content, replies] = !question ? drawEnd() : question.options ? drawChoice() : drawPair();
+    const [text, content, replies] = !question ? drawEnd() : question.sides ? drawProposal() : question.options ? drawChoice() : drawPair();
     title.textContent = text;
     records.replaceChildren(content);
-    records.dataset.rows = !question ? "" : question.options ? question.record.row : [question.a.row, question.b.row];
+    records.dataset.rows = !question || question.sides ? "" : question.options ? question.record.row : [question.a.row, question.b.row];
     records.scrollTop = 0;
     for (const old of answers.querySelectorAll(".reply")) old.remove();
     if (!undo.isConnected) answers.append(undo);

@@ -143,8 +143,9 @@ export function sideBySide(pair, picture) {
 
 // A box in which typing finds a group, or founds one. `onPick` gets a group, or the new name.
 // `extra` is one more entry, [label, action], that is offered while nothing is typed.
+// `own()` gives a group that the new name may go to instead, and `onPick` then gets that as well.
 // `listed` are the groups, or a promise of them. Typing need not wait for it.
-export function groupFinder(listed, { onPick, onCancel, mayPick = () => true, mayFound = true, extra = null }) {
+export function groupFinder(listed, { onPick, onCancel, mayPick = () => true, mayFound = true, extra = null, own = () => null }) {
   const list = make("div", { className: "found", role: "listbox", ariaLabel: "Groups" });
   const fold = (text) => text.normalize("NFKC").toLowerCase().replace(/[\s_]+/g, " ").trim();
   let current = 0, groups = null;
@@ -173,7 +174,9 @@ export function groupFinder(listed, { onPick, onCancel, mayPick = () => true, ma
     if (mayFound && typed && !groups.some((group) => fold(group.name) === typed)) {
       // Before the groups that match only by a suggestion: Enter on a new name should found it.
       const named = ranked.filter(([place]) => place < 3).length;
-      entries.splice(named, 0, entry(`+ New group “${name}”`, () => onPick(name)));
+      const group = own();
+      const naming = group ? [entry([`Name its own group “${name}”`, quiet(counted(group.size, "row"))], () => onPick(name, group))] : [];
+      entries.splice(named, 0, entry(`+ New group “${name}”`, () => onPick(name)), ...naming);
     }
     if (extra && !typed) entries.unshift(entry(...extra));
     list.replaceChildren(...entries);

@@ -11,7 +11,12 @@ const download = reporting(async ({ route, file }) => {
   say((await get("pulse")).notice);
 });
 
-export function drawAbout({ annotator, skipped, downloads }) {
+export function drawAbout({ annotator, skipped, downloads, change }) {
+  $("change").hidden = !change || sessionStorage.getItem("change") === change;
+  $("change").replaceChildren(make("span", {}, change), button("×", () => {
+    sessionStorage.setItem("change", change);
+    $("change").hidden = true;
+  }, { ariaLabel: "Dismiss" }));
   $("annotator").textContent = annotator;
   $("annotator").hidden = !annotator;
   $("downloads").append(...downloads.map((one) => button(one.label, () => download(one), { title: one.hint })));
@@ -29,7 +34,7 @@ function showEnd({ path, others, notes }) {
   $("finished").replaceChildren(
     make("h2", {}, "Finished"), make("p", {}, "Every answer is saved, and the table is in"), make("code", {}, path),
     ...[...notes, team].map((text) => make("p", {}, text)));
-  $("work").hidden = document.querySelector("nav").hidden = true;
+  $("work").hidden = $("inside").hidden = $("change").hidden = document.querySelector("nav").hidden = true;
   $("finished").hidden = false;
   say("");
 }

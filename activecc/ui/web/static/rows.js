@@ -1,5 +1,5 @@
 // The Rows tab: an opened group, the hits of a search, or rows from the map, a page at a time.
-import { picture, post } from "./api.js";
+import { isInside, picture, post } from "./api.js";
 import { updateMap } from "./map.js";
 import { nameBox } from "./names.js";
 import { button, cell, counted, groupLabel, make, quiet, zoomable } from "./records.js";
@@ -8,7 +8,7 @@ import { $, inspectRow, pickGroup, reporting, say, showTab } from "./shell.js";
 
 const TYPING_MS = 200;
 
-// `page` gives groups() and lastMerged(), and the actions step, refresh and move.
+// `page` gives groups() and lastMerged(), and the actions step, send, refresh, move and refine.
 export function rowsPanel(page) {
   let view = { order: "typical", page: 0 };  // what the server lists, with a `title` for given rows
   let naming = null, asked = 0, lastTicked = null, drawn, typing;
@@ -42,12 +42,13 @@ export function rowsPanel(page) {
 
   function drawHead() {
     const group = groupOf(view.cluster);
-    naming = group && nameBox(group, page.refresh);
+    naming = group && nameBox(group, page);
     updateMap({ opened: group?.id });
     const title = view.title ?? (view.text ? `Rows with ${/["“]/.test(view.text) ? view.text : `“${view.text}”`}` : "All rows");
     const actions = [
       group && button("Merge with…", () => merge(group.id)),
       group && button("Propose a split", () => proposeSplit(group.id)),
+      group && !isInside && button(group.refined ? "Open its sub-groups" : "Sort into sub-groups", () => page.refine(group.id)),
       view.isSplit && button("Split them off", splitOff, { className: "primary" }),
     ];
     if (naming) naming.accept.dataset.key = "a";
@@ -68,9 +69,9 @@ export function rowsPanel(page) {
   });
 
   async function splitOff({ currentTarget: pressed }) {
-    const rows = [...selection.rows];
+    const rows = [...selection.rows], stay = view.rows.filter((row) => !selection.rows.has(row));
     pressed.disabled = true;
-    if (await page.step({ action: "move", rows, target: null })) open({ rows, title: "The rows that were split off" });
+    if (await page.step({ action: "move", rows, target: null, stay })) open({ rows, title: "The rows that were split off" });
     else pressed.disabled = false;
   }
 

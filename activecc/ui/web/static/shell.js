@@ -10,12 +10,13 @@ export const $ = (id) => document.getElementById(id);
 let fading;
 
 // The message floats above everything, wherever the page is scrolled. An error stays.
-export function say(text, { isError = false, undo = null } = {}) {
+export function say(text, { isError = false, undo = null, show = null } = {}) {
   const notice = $("notice");
   clearTimeout(fading);
   notice.togglePopover(false);
   notice.replaceChildren(text);
   if (!text) return;
+  if (show) notice.append(button("Show them", show));
   if (undo) notice.append(button("Undo", () => { say(""); undo(); }));
   if (isError) notice.append(button("×", () => say(""), { ariaLabel: "Dismiss" }));
   else fading = setTimeout(() => notice.togglePopover(false), NOTICE_MS + MS_PER_LETTER * text.length);

@@ -1,0 +1,57 @@
+"""Proposals, names and sub-groups, in headless Chromium."""
+
+import pandas as pd
+
+KINDS = ["a", "b", "c"] * 5 + [None] * 30
+
+
+def press(page, expect, key):
+    expect(page.locator(".reply").first).to_have_attribute("aria-disabled", "false")
+    page.keyboard.press(key)
+
+
+def test_a_proposal_is_asked_next_and_a_name_can_be_undone(host, visit, expect):
+    site = host()
+    for first, name in enumerate("abc"):
+        site.session.place(range(first, 45, 3), name)
+    site.session.tell((0, 1), True)
+    page, undo = visit(site.link), "#notice button"
+    expect(page.locator(".question h2")).to_have_text("Are “a” and “b” one group?")
+    expect(page.locator(".side > .bar")).to_have_text(["a15 rows", "b15 rows"])
+    press(page, expect, "y")
+    expect(page.locator(".group")).to_have_count(2)
+    page.locator(undo).click()
+    expect(page.locator(".group")).to_have_count(3)
+
+    page.locator(".group input").last.fill("<b>heavy</b>")
+    page.keyboard.press("Enter")
+    expect(page.locator("#history .record").first).to_have_text("A group named “<b>heavy</b>”")
+    page.locator(undo).click()
+    expect(page.locator(".group input").last).to_have_value("c")
+    assert sorted(site.session.names.values()) == ["a", "b", "c"]
+
+
+def test_work_inside_a_group_outlasts_a_reload_and_a_change(host, visit, person, expect):
+    site = host(labels=KINDS)
+    page, b = visit(site.link), site.session.cluster_named("b")
+    page.locator(f".group[data-cluster='{b}'] .refine").click()
+    expect(page.locator("#inside")).to_contain_text("sorting “b” into sub-groups")
+    page.reload()
+    expect(page.locator("#progress")).to_have_text("15 rows · 0 answers saved")
+
+    # Row 0 joins the group while the question is on show, which shifts the numbers inside it.
+    shown = person.look(page)
+    expect(page.locator(".group").first).to_be_visible()
+    site.session.place([0], b)
+    page.keyboard.press("n")
+    expect(page.locator("#notice")).to_contain_text("Your answer is saved.")
+    rows = (site.session.labels() == b).nonzero()[0]
+    expect(page.locator("#progress")).to_have_text(f"{len(rows)} rows · 1 answer saved")
+    (said,) = site.session.refine(b).answers
+    assert rows[[said.i, said.j]].tolist() == sorted(3 * row + 1 for row in shown)
+
+    table = pd.read_csv(person.download(page, "CSV"))
+    assert table["subcluster"].dropna().index.tolist() == rows.tolist()
+    page.get_by_role("link", name="Back to all groups").click()
+    expect(page.locator("#progress")).to_have_text("45 rows · 0 answers saved")
+    expect(page.locator(".subgroup")).to_have_count(table["subcluster"].nunique())
