@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
@@ -91,8 +91,10 @@ class Model:
         the likeliest one. So a refused row has a low confidence. If clusters are `refined`, the
         table has `subcluster` and `subcluster_name` too.
         """
-        if isinstance(_checked(rows), str | os.PathLike):
-            rows = self.open_file(os.fspath(rows), DataOptions())[0]
+        index = rows.index if isinstance(rows, pd.DataFrame | pd.Series) else None
+        # Sub-groups take a second pass, over some of the rows.
+        if isinstance(_checked(rows), str | os.PathLike | Mapping | Iterator):
+            rows = self._input.open(rows, self._reading(DataOptions()))
         labels, confidence, familiarity = self.place_rows(rows, threshold)
         columns: dict[str, Any] = {
             "cluster": labels.astype(np.intp),
@@ -102,8 +104,7 @@ class Model:
         }
         if (sub := self.subclusters(rows, labels)) is not None:
             columns |= sub.columns(labels)
-        has_index = isinstance(rows, pd.DataFrame | pd.Series)
-        return pd.DataFrame(columns, rows.index if has_index else None)
+        return pd.DataFrame(columns, index)
 
     def open_file(self, name: str, given: DataOptions) -> tuple[Source, DataOptions]:
         """Internal: a file of new rows, and how it was read, for `place_rows`."""

@@ -14,10 +14,12 @@ from typing import Any
 
 from activecc.io.tables import delimited
 from activecc.io.tables.arff import end_of_values
+from activecc.io.tables.cells import cell_text
 from activecc.io.tables.encoding import DecodedText
 from activecc.io.tables.table import OriginalFile, Table
 from activecc.io.tables.writers.plain import FormulaGuard
 
+# Each row's new cells. None is a gap in a column of whole numbers.
 AddedCells = Iterator[tuple[Any, ...]]
 
 BARE_VALUES = 'The records were bare values. Each is now an object, with the value as "text".'
@@ -39,7 +41,7 @@ def extend_delimited(
         return line.getvalue().removesuffix("\r\n")
 
     def extended(typed: str, cells: list[str], added: Sequence[Any], lacking: int) -> str:
-        added = [str(c).replace(".", mark) if isinstance(c, float) else str(c) for c in added]
+        added = [str(c).replace(".", mark) if isinstance(c, float) else cell_text(c) for c in added]
         if sign == delimited.SPACES:
             end = max(m.end() for m in delimited.SPACED_FIELD.finditer(typed) if m[0][0] != "#")
             quoted = (c if re.fullmatch(r'[^\s#"]+', c) else f'"{_one_line(c)}"' for c in added)
@@ -104,7 +106,9 @@ def extend_arff(
                     kind = "string" if isinstance(cell, str) else "numeric"
                     yield f"@attribute {name} {kind}{line[len(line.rstrip()) :]}"
             if (cells := added.get(number)) is not None:
-                values = [repr(_one_line(c)) if isinstance(c, str) else str(c) for c in cells]
+                values = [
+                    repr(_one_line(c)) if isinstance(c, str) else cell_text(c) or "?" for c in cells
+                ]
                 if line.lstrip()[0] == "{":
                     values = [f"{n} {value}" for n, value in enumerate(values, width)]
                 end = end_of_values(line)
@@ -177,4 +181,4 @@ def unnamed(table: Table, names: list[str]) -> list[str]:
 
 
 def _one_line(cell: Any) -> str:
-    return " ".join(str(cell).replace('"', "'").split())
+    return " ".join(cell_text(cell).replace('"', "'").split())

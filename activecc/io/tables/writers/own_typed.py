@@ -14,7 +14,7 @@ from activecc.io.tables.documents import JsonShape, find_shape, whole_document
 from activecc.io.tables.table import OriginalFile, Table
 from activecc.io.tables.writers.own_text import BARE_VALUES, AddedCells, write_like
 
-_SCHEMA_TYPES = {int: "integer", float: "number", str: "string"}
+_SCHEMA_TYPES = {int: "integer", type(None): "integer", float: "number", str: "string"}
 
 
 def extend_json(
@@ -69,7 +69,8 @@ def extend_parquet(
             part = arrow.Table.from_batches([batch])
             added = zip(*islice(more, len(batch)), strict=True)
             for name, cells in zip(names, added, strict=True):
-                part = part.append_column(name, arrow.array(cells))
+                kind = arrow.int64() if cells[0] is None else None
+                part = part.append_column(name, arrow.array(cells, kind))
             writer = writer or stack.enter_context(parquet.ParquetWriter(path, part.schema))
             writer.write_table(part)
     return []

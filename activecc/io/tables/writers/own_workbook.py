@@ -100,7 +100,7 @@ class _Widener:
         for number, value in enumerate(values, self._last + 1):
             start = f'<{prefix}c r="{get_column_letter(number)}{line}"'
             start += style[0] if style else ""
-            if not isinstance(value, str):
+            if not isinstance(value, str | None):
                 new.append(f"{start}><{prefix}v>{value}</{prefix}v></{prefix}c>")
             elif value:
                 text = f'<{prefix}t xml:space="preserve">{escape(sheet_text(value))}</{prefix}t>'
