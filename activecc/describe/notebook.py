@@ -11,9 +11,10 @@ from activecc._text import count
 from activecc.describe.colours import colour
 from activecc.describe.protocol import SessionResult
 from activecc.describe.records import Records
+from activecc.describe.subgroups import describe_subgroups
 from activecc.features.dataset import Dataset
 
-_LISTED_GROUPS = 20
+_LISTED_GROUPS, _LISTED_SUBGROUPS = 20, 8
 
 
 def headline(session: SessionResult, n_rows: int, n_groups: int) -> str:
@@ -27,10 +28,15 @@ def session_html(session: SessionResult, summary: pd.DataFrame, dataset: Dataset
     """`summary` is the session's `summary_frame`."""
     records = Records(dataset) if dataset else None
     groups = summary.head(_LISTED_GROUPS).reset_index().to_dict("records")
+    subgroups = describe_subgroups(session)
     for group in groups:
-        row = group["examples"][0]
-        group["typical"] = (records and records.digest(row)) or f"row {row}"
+        own = subgroups.get(group["cluster"], [])
+        group["subgroups"] = own[:_LISTED_SUBGROUPS]
+        group["n_unlisted"] = len(own[_LISTED_SUBGROUPS:])
         group["colour"] = colour(group["cluster"])
+        for line in (group, *group["subgroups"]):
+            row = line["examples"][0]
+            line["typical"] = (records and records.digest(row)) or f"row {row}"
     columns_by_use = defaultdict(list)
     for name, use in dataset.summaries.items() if dataset else ():
         columns_by_use[use].append(name)

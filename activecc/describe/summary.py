@@ -12,7 +12,10 @@ from activecc.describe.sample import typical_rows
 def summary_frame(
     session: SessionResult, describer: Describer, n_examples: int = 3
 ) -> pd.DataFrame:
-    """A line for each cluster, by id, the largest first. Examples are row positions."""
+    """A line for each cluster, by id, the largest first. Examples are row positions.
+
+    Once a cluster is refined, `subclusters` counts each one's sub-groups.
+    """
     labels, confidence, names = session.labels(), session.confidence(), session.names
     descriptions = describer(labels, names)
     examples = typical_rows(describer.X, labels, confidence, n_examples)
@@ -28,4 +31,6 @@ def summary_frame(
         "suggested_name": [descriptions[cluster].name for cluster in ids],
         "examples": [examples[cluster] for cluster in ids],
     }
+    if (sub := session.subclusters()) is not None:
+        columns["subclusters"] = pd.Series(sub.ids).where(sub.ids >= 0).groupby(labels).nunique()
     return pd.DataFrame(columns, pd.Index(ids, name="cluster"))

@@ -21,6 +21,7 @@ from activecc.describe.report.chart import lay_out
 from activecc.describe.report.examples import Examples
 from activecc.describe.report.trust import DOUBTFUL, findings
 from activecc.describe.sample import best_of_each, random_rows
+from activecc.describe.subgroups import describe_subgroups
 from activecc.describe.summary import summary_frame
 
 _MAPPED_ROWS = 2_000
@@ -44,6 +45,7 @@ def report_html(session: SessionResult, describer: Describer) -> str:
     shown = mapped.tolist()
     for group in groups.values():
         shown += group["examples"] + group["least_sure"] + group["listed"]
+        shown += [row for part in group["subgroups"] for row in part["examples"]]
     annotators = session.annotators.sort_values("answers", ascending=False, kind="stable")
     size = f"{count(len(labels), 'row')} in {count(len(groups), 'group')}"
     return render(
@@ -66,6 +68,7 @@ def _groups(session: SessionResult, describer: Describer) -> dict[int, dict[str,
     """By cluster id, the summary's line and what else the group's card shows."""
     labels, confidence = session.labels(), session.confidence()
     groups = summary_frame(session, describer, _TYPICAL).to_dict("index")
+    subgroups = describe_subgroups(session)
     surest_first = best_of_each(labels, confidence, labels.max() + 1, len(labels))
     for cluster, group in groups.items():
         members = surest_first[cluster]
@@ -77,7 +80,12 @@ def _groups(session: SessionResult, describer: Describer) -> dict[int, dict[str,
             title=group["name"] or group["suggested_name"] or f"Group {cluster}",
             least_sure=[row for row in doubtful if row not in group["examples"]],
             listed=members.tolist() if len(labels) <= _LISTED_ROWS else [],
+            subgroups=subgroups.get(cluster, []),
         )
+        for part in group["subgroups"]:
+            number = f"{cluster}.{part['cluster']}"
+            title = part["name"] or part["suggested_name"] or f"Sub-group {number}"
+            part.update(cluster=number, colour=group["colour"], title=title)
     return groups
 
 

@@ -40,7 +40,8 @@ def assign(args: AssignArguments) -> None:
         labels, confidence, familiarity = model.place_rows(source, args.threshold, how, reached)
     sub = model.subclusters(source, labels, how)
     write_placed(args.out, source, labels, confidence, model.names, args.same_format, sub)
-    result = summarise_clusters(labels, confidence, model.names | {NONE_OF_THESE: "none of these"})
+    names = model.names | {NONE_OF_THESE: "none of these"}
+    result = summarise_clusters(labels, confidence, names, sub=sub)
     refused = int((labels == NONE_OF_THESE).sum())
     result |= {"clusters": result["clusters"] - bool(refused), "refused": refused}
     strangers = int((familiarity < DEFAULT_THRESHOLD).sum())

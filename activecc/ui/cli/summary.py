@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,12 @@ from sklearn.metrics import adjusted_rand_score, rand_score
 
 from activecc._arrays import Array
 from activecc._text import count, printable, shorten
+from activecc.predict.subclusters import Subclusters
 from activecc.session import Session
 from activecc.ui.cli.console import print_json, stdout
 from activecc.ui.cli.frames import print_frame
 
-_LISTED_CLUSTERS = 20
+_LISTED_CLUSTERS, _LISTED_SUBCLUSTERS = 20, 8
 
 
 def scores(truth: Array | None, labels: Array) -> dict[str, float]:
@@ -27,7 +29,11 @@ def scores(truth: Array | None, labels: Array) -> dict[str, float]:
 
 
 def summarise_clusters(
-    labels: Array, confidence: Array, names: dict[int, str], truth: Array | None = None
+    labels: Array,
+    confidence: Array,
+    names: dict[int, str],
+    truth: Array | None = None,
+    sub: Subclusters | None = None,
 ) -> dict[str, Any]:
     ids, members, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     means = np.bincount(members, confidence) / sizes
@@ -35,11 +41,23 @@ def summarise_clusters(
         {"cluster": cluster, "name": names.get(cluster), "rows": size, "confidence": round(mean, 3)}
         for cluster, size, mean in zip(ids.tolist(), sizes.tolist(), means.tolist(), strict=True)
     ]
+    for group in groups:
+        if sub is not None and (parts := _subgroups(sub, group["cluster"], labels)):
+            group["subgroups"] = parts
     return {"rows": len(labels), "clusters": len(ids), **scores(truth, labels), "groups": groups}
 
 
+def _subgroups(sub: Subclusters, cluster: int, labels: Array) -> list[dict[str, Any]]:
+    ids, sizes = np.unique(sub.ids[(labels == cluster) & (sub.ids >= 0)], return_counts=True)
+    return [
+        {"subcluster": own, "name": sub.names.get((cluster, own)), "rows": size}
+        for own, size in zip(ids.tolist(), sizes.tolist(), strict=True)
+    ]
+
+
 def summarise_session(session: Session, truth: Array | None) -> dict[str, Any]:
-    result = summarise_clusters(session.labels(), session.confidence(), session.names, truth)
+    labels, confidence = session.labels(), session.confidence()
+    result = summarise_clusters(labels, confidence, session.names, truth, session.subclusters())
     return result | {
         "questions": session.n_questions,
         "constraints": len(session.constraints),
@@ -68,21 +86,31 @@ def print_summary(result: dict[str, Any], as_json: bool, *remarks: str) -> None:
     if as_json:
         print_json(result)
         return
-    groups = sorted(result["groups"], key=lambda group: -group["rows"])
-    lines = [
-        {
-            "cluster": f"{group['cluster']} {shorten(group['name'] or '', 40)}",
-            "rows": f"{group['rows']:,}",
-            "mean confidence": f"{group['confidence']:.2f}",
-        }
-        for group in groups[:_LISTED_CLUSTERS]
-    ]
-    rest = len(groups) - len(lines)
+    groups = _largest_first(result["groups"])
+    lines = [line for group in groups[:_LISTED_CLUSTERS] for line in _lines(group)]
+    frame = pd.DataFrame(lines, columns=["cluster", "rows", "mean confidence"])
+    rest = len(groups[_LISTED_CLUSTERS:])
     title = f"{count(result['rows'], 'row')} in {count(result['clusters'], 'cluster')}"
-    print_frame(title, pd.DataFrame(lines), note=f"and {rest:,} smaller ones" if rest else "")
+    print_frame(title, frame, note=f"and {rest:,} smaller ones" if rest else "")
     if "ari" in result:
         say(f"Against the truth: ARI {result['ari']:.3f}, Rand index {result['rand']:.3f}.")
     say(*remarks)
+
+
+def _largest_first(groups: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return sorted(groups, key=lambda group: -group["rows"])
+
+
+def _lines(group: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
+    """A cluster's line, and below it those of its sub-groups."""
+    cluster, parts = group["cluster"], _largest_first(group.get("subgroups", []))
+    name = shorten(group["name"] or "", 40)
+    yield f"{cluster} {name}", f"{group['rows']:,}", f"{group['confidence']:.2f}"
+    for part in parts[:_LISTED_SUBCLUSTERS]:
+        name = shorten(part["name"] or "", 40)
+        yield f"  {cluster}.{part['subcluster']} {name}", f"{part['rows']:,}", ""
+    if rest := parts[_LISTED_SUBCLUSTERS:]:
+        yield f"  and {len(rest):,} more", f"{sum(part['rows'] for part in rest):,}", ""
 
 
 def say(*lines: str) -> None:

@@ -1,0 +1,27 @@
+"""The sub-groups of a session's refined clusters, each set against the others of its cluster."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from activecc.describe.protocol import SessionResult
+
+
+def describe_subgroups(session: SessionResult) -> dict[int, list[dict[str, Any]]]:
+    """By cluster id, the lines of its own session's summary, with rows counted in the whole.
+
+    A cluster that is still all of one sub-group is left out.
+    """
+    if (sub := session.subclusters()) is None:
+        return {}
+    labels, described = session.labels(), {}
+    for cluster in np.unique(labels[sub.ids >= 0]).tolist():
+        rows = np.flatnonzero(labels == cluster)
+        if np.ptp(sub.ids[rows]):
+            lines = session.refine(cluster).summary().reset_index().to_dict("records")
+            described[cluster] = [
+                line | {"examples": rows[line["examples"]].tolist()} for line in lines
+            ]
+    return described
