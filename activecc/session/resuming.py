@@ -34,14 +34,14 @@ def resume(
     if store.snapshot_file is not None:
         engine.cache_in(store.snapshot_file, store.is_read_only)
     if isinstance(store, Journal) and store.change:
-        _announce(store.change, sum(map(len, engine.strangers())))
+        store.change += _of_strangers(engine)
+        warnings.warn(store.change, ActiveCCWarning, stacklevel=4)
     return engine
 
 
-def _announce(change: str, n_strangers: int) -> None:
-    if n_strangers:
-        fits = "fits" if n_strangers == 1 else "fit"
-        change += (
-            f" {count(n_strangers, 'new row')} {fits} no group, and will be asked about first."
-        )
-    warnings.warn(change, ActiveCCWarning, stacklevel=5)
+def _of_strangers(engine: Engine) -> str:
+    if not (seen := sum(map(len, engine.strangers()))):
+        return ""
+    rows = count(round(seen * engine.n_rows / len(engine.sample)), "new row")
+    about = "About " if len(engine.sample) < engine.n_rows else ""
+    return f" {about}{rows} fit{'s' * (seen == 1)} no group, and will be asked about first."
