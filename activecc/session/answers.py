@@ -122,7 +122,7 @@ class StandingAnswers:
         elif isinstance(step, Shaping):
             self._shape(step)
         elif isinstance(step, Checkpoint):
-            self.groups, self._tally = self.groups.as_seen(step.outline), None
+            self.groups, self._tally = self.groups.as_seen(step), None
         elif isinstance(step, Confirm):
             self._confirm(step)
         else:

@@ -127,10 +127,14 @@ class Move:
 
 @dataclass(frozen=True, slots=True)
 class Merge:
-    """The `group` takes all rows of the `absorbed`, whose sub-groups' ids rise by `offset`."""
+    """The `group` takes all rows of the `absorbed`, whose sub-groups' ids rise by `offset`.
+
+    Of those, only the `rows` are put there for good.
+    """
 
     group: Group
     absorbed: Group
+    rows: tuple[int, ...] = ()
     overrules: tuple[Statement, ...] = ()
     offset: int = 0
     annotator: str | None = None

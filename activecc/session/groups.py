@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from activecc.io.tables import fold
-from activecc.models.protocol import Decisions, Outline
+from activecc.models.protocol import Decisions
+from activecc.session.checkpoint import Checkpoint
 from activecc.session.events import Answer, Group, Merge, Move, Name, Refine, Shaping
 
 
@@ -117,14 +118,16 @@ class Groups:
                 new.placed.pop(row, None) if link.same else new.apart.pop((cluster, row), None)
         return new
 
-    def as_seen(self, outline: Outline) -> Groups:
+    def as_seen(self, checkpoint: Checkpoint) -> Groups:
         """With the extents that were shown, since the earlier rows may have left the data."""
-        new = self._copy()
-        for cluster in self.extents:
+        new, outline = self._copy(), checkpoint.outline
+        for cluster, extent in self.extents.items():
             is_keeper = outline.rows == self.keepers.get(cluster)
             order = np.lexsort((outline.is_answered, outline.is_anchor, is_keeper))[::-1]
-            if rows := outline.rows[order][outline.ids[order] == cluster].tolist():
-                new.extents[cluster] = tuple(rows)
+            if not len(rows := outline.rows[order][outline.ids[order] == cluster]):
+                rows = np.array(extent, np.intp)
+                rows = rows[np.isin(checkpoint.ids_of(rows), (cluster, -1))]
+            new.extents[cluster] = tuple(rows.tolist())
         return new
 
     def _copy(self) -> Groups:
@@ -189,7 +192,7 @@ class Groups:
 
         self.extents[kept] += merge.absorbed.rows
         self.placed = {row: moved_on(placing) for row, placing in self.placed.items()}
-        self.placed |= dict.fromkeys(merge.absorbed.rows[:1], Placing(kept, merge.annotator))
+        self.placed |= dict.fromkeys(merge.rows, Placing(kept, merge.annotator))
         members = {*self.extents[kept], *(r for r, p in self.placed.items() if p.cluster == kept)}
         apart = {(moved_on(p).cluster, row): moved_on(p) for (_, row), p in self.apart.items()}
         self.apart = {key: p for key, p in apart.items() if key[0] != kept or key[1] not in members}

@@ -104,25 +104,24 @@ class Outcome:
 
     @cached_property
     def shown(self) -> Shown:
-        laid = self.laid or self._at_last_answer()
-        shown: Shown | None = laid.shown
-        for step in self.path[len(laid.path) :]:
-            if shown is not None and isinstance(step, Shaping):
-                shown = shown.after(step)
-        if shown is None:
-            shown = self._from_model()
-        else:
-            self.laid = Laid(self.path, shown)
+        path = self.path
+        if self.laid is None:
+            start = len(path)
+            while start and _is_laid_over(path[start - 1]):
+                start -= 1
+            self.laid = Laid(path[:start], self._model_view(start))
+        shown = self.laid.shown
+        for n in range(len(self.laid.path), len(path)):
+            if isinstance(step := path[n], Shaping):
+                shown = shown.after(step) or self._model_view(n + 1)
+        self.laid = Laid(path, shown)
         return shown.finished(self.groups, self.model)
 
-    def _at_last_answer(self) -> Laid:
-        n_entries, log = len(self.path), self._engine.log
-        while n_entries and _is_laid_over(self.path[n_entries - 1]):
-            n_entries -= 1
+    def _model_view(self, n_entries: int) -> Shown:
         if n_entries == len(self.path):
-            return Laid(self.path, self._from_model())
-        then = Outcome(self._engine, self.path[:n_entries], log.standing_after(n_entries))
-        return Laid(then.path, then._from_model())
+            return self._from_model()
+        standing = self._engine.log.standing_after(n_entries)
+        return Outcome(self._engine, self.path[:n_entries], standing)._from_model()
 
     def _from_model(self) -> Shown:
         shown = Shown(self.plug_in or self.own, self._engine.sample)

@@ -197,7 +197,7 @@ class Shaper:
         ids = self._ids_of(self._said[0])
         is_inside = np.isin(ids, (a, b)).all(axis=1)
         overrules = self._contrary(np.zeros_like(ids), is_inside & np.not_equal(*ids.T))
-        return Merge(kept, ended, overrules, annotator=self._annotator)
+        return Merge(kept, ended, ended.rows[:1], overrules, annotator=self._annotator)
 
     def name(self, cluster: int, name: str) -> Name:
         group = self.group(cluster)
