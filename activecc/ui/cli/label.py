@@ -109,10 +109,13 @@ def _report(
     refined: int | None,
 ) -> None:
     session, advice = work.session, work.session.advice()
-    result = summarise_session(session, work.dataset.truth) | judge_models(session)
-    part, inside = ({}, "") if refined is None else refining.summarise_part(work, refined)
-    proposed = sum(proposal.kind != "topic" for proposal in session.proposals())
-    result |= part | {"proposals": proposed}
+    inner, inside = refining.session_inside(session, refined), ""
+    result = summarise_session(session, work.dataset.truth) | judge_models(inner or session)
+    if refined is not None and inner is not None:
+        part, inside = refining.summarise_part(session, refined, inner)
+        result |= part
+    proposed = sum(proposal.kind != "topic" for proposal in (inner or session).proposals())
+    result["proposals"] = proposed
     result |= {"advice": vars(advice), "journal": str(journal), "out": out and str(out)}
     written = wrote("the clusters", out) or "Nothing is answered yet, so no table was written."
     next_step = next_step or f"The answers are in {journal}. The same command resumes."

@@ -58,21 +58,23 @@ def _title(session: Session, cluster: int) -> str:
     return f"group {cluster}" + (f", “{name}”" if name else "")
 
 
-def summarise_part(work: Work, cluster: int) -> tuple[dict[str, Any], str]:
-    """For --json, and in words. Nothing if the group is gone, as it may be after a merge."""
+def session_inside(whole: Session, cluster: int | None) -> Session | None:
+    """None if the group is gone, as it may be after a merge, or has too few rows left."""
     try:
-        inner = work.session.refine(cluster) if cluster in work.session.refined else None
-    except InputError:  # too few of its rows are left
-        inner = None
-    if inner is None:
-        return {}, ""
+        return whole.refine(cluster) if cluster is not None and cluster in whole.refined else None
+    except InputError:
+        return None
+
+
+def summarise_part(whole: Session, cluster: int, inner: Session) -> tuple[dict[str, Any], str]:
+    """For --json, and in words."""
     found = summarise_session(inner, None)
     groups = sorted(found["groups"], key=lambda group: -group["rows"])
     sizes = listing(
         [f"{group['name'] or group['cluster']} ({group['rows']:,})" for group in groups]
     )
     told = (
-        f"Inside {_title(work.session, cluster)}: {count(found['questions'], 'question')} "
+        f"Inside {_title(whole, cluster)}: {count(found['questions'], 'question')} "
         f"answered, and {count(len(groups), 'sub-group')}: {sizes}. {inner.advice().message}"
     )
     return {"refined": {"cluster": cluster} | found}, told

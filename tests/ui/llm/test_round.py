@@ -157,3 +157,9 @@ def test_a_mistake_sends_nothing(cli, shop, mock, monkeypatch, flags, cause):
     flags = flags.format(url=mock.url, host=mock.url.removeprefix("http://"))
     said = cli(f"label shop.csv --truth kind {flags}", status=2).err
     assert cause in said and "secret" not in said and not mock.requests
+
+
+def test_a_model_sorts_one_group_into_sub_groups(label, mock):
+    result = label("--refine 0 --llm-budget 3 --llm-review 0 --json").json
+    assert (result["questions"], result["refined"]["questions"]) == (0, 3)
+    assert [model["annotator"] for model in result["models"]] == [MODEL]

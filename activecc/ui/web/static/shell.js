@@ -16,8 +16,8 @@ export function say(text, { isError = false, undo = null, show = null } = {}) {
   notice.togglePopover(false);
   notice.replaceChildren(text);
   if (!text) return;
-  if (show) notice.append(button("Show them", show));
-  if (undo) notice.append(button("Undo", () => { say(""); undo(); }));
+  notice.append(make("span", { className: "offers" },
+    show && button("Show them", show), undo && button("Undo", () => { say(""); undo(); })));
   if (isError) notice.append(button("×", () => say(""), { ariaLabel: "Dismiss" }));
   else fading = setTimeout(() => notice.togglePopover(false), NOTICE_MS + MS_PER_LETTER * text.length);
   notice.classList.toggle("error", isError);
