@@ -24,7 +24,8 @@ def read_json(path: PathLike, naming: RowNaming) -> ConstraintSet | None:
     if fields.keys() & set(pccc.LISTS):
         return pccc.read_lists(fields, path, naming)
     if fields and fields.keys() <= set(dedupe.LISTS):
-        return dedupe.read_training(fields, path, naming, naming.records and naming.records.table)
+        table = naming.records.table if naming.records else None
+        return dedupe.read_training(fields, path, naming, table)
     if interactive_clustering.MANAGER_LIST in fields:
         return interactive_clustering.read_manager(fields, path, naming)
     if any(isinstance(value, dict) and "constraint_type" in value for value in content.values()):

@@ -16,7 +16,7 @@ from activecc.io.constraint_files.rows import Ends, Place, RowNaming, warn
 from activecc.io.digests import RECIPE
 
 BY_POSITION_CURE = (
-    "If it is for these rows in this order, pass --format lines to read its positions alone "
+    "If it is for these rows in this order, delete its digests or, for pairs, pass --format lines "
     "(in Python, read_constraints without data=)."
 )
 _FEWEST_KNOWN = 0.1  # with a smaller share of known records, it is other data, as for a journal
@@ -57,7 +57,7 @@ def find_rows(
             )
         )
     # Two equal rows of which one is left would make a pair of a row with itself.
-    is_kept = (rows >= 0).all(axis=1) & np.diff(rows, axis=1).all(axis=1)
+    is_kept = (rows.min(axis=1) >= 0) & np.diff(rows, axis=1).all(axis=1)
     if not is_kept.all():
         n_gone = len(np.unique(stated[rows < 0])) or int((~is_kept).sum())
         warn(

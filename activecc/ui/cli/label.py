@@ -165,7 +165,7 @@ def _known_labels(
     table, naming = dataset.table, RowNaming(len(dataset))
     if path is not None and not is_same_file(path, Path(dataset.source.name)):
         table = read_table(path, TableOptions(terse=True, expected_names=(flags.label_column,)))
-        naming = RowNaming(len(dataset), dataset.ids, flags.one_based)
+        naming = dataset.naming(flags.one_based)
     column = table.find(flags.label_column, "--label-column")
     return label_names(table, column, naming, flags.unknown or [])
 
