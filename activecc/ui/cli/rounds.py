@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from activecc._files import check_outputs
-from activecc._text import count
+from activecc._text import count, listing
 from activecc.errors import InputError
 from activecc.ui import sheets
-from activecc.ui.cli.console import print_note
+from activecc.ui.cli.console import print_note, print_warning
 from activecc.ui.cli.journals import Work
 from activecc.ui.controller.views import SessionViews
 from activecc.ui.sheets import parts
@@ -26,13 +27,18 @@ def read_sheets(work: Work, paths: list[Path], annotators: Sequence[str] = ()) -
     # All are checked before any is taken.
     read = [(path, *_read(work, path)) for path in paths]
     intake = sheets.Intake(work.dataset, work.session, work.journal)
-    intake.check_names((path, replies) for path, replies, *_ in read)
-    for path, replies, empty, outside in read:
-        counts = intake.take(path, replies, annotators[0] if len(annotators) == 1 else None)
+    intake.check_names((path, sheet.replies) for path, sheet, _ in read)
+    for path, sheet, outside in read:
+        counts = intake.take(path, sheet.replies, annotators[0] if len(annotators) == 1 else None)
         print_note(
             f"{path}: {count(counts['new'], 'new answer')}, {counts['changed']:,} changed, "
-            f"{counts['known']:,} known already, {empty:,} left empty."
+            f"{counts['known']:,} known already, {sheet.n_empty:,} left empty."
         )
+        if lines := [place.rpartition(", ")[2] for place in sheet.left_out]:
+            print_warning(
+                f"{path}: left out {count(len(lines), 'answer')} about rows that were removed or "
+                f"edited since the sheet was written: {listing(lines)}."
+            )
         if outside:
             print_note(f"  Not taken: {count(outside, 'answer')} on rows that have left the group.")
         if counts["outdated"]:
@@ -42,9 +48,10 @@ def read_sheets(work: Work, paths: list[Path], annotators: Sequence[str] = ()) -
             )
 
 
-def _read(work: Work, path: Path) -> tuple[list[sheets.Reply], int, int]:
-    """The replies for this work, and the numbers of lines that are empty or outside its group."""
-    replies, empty = sheets.read_sheet(path, work.keys)
+def _read(work: Work, path: Path) -> tuple[sheets.Sheet, int]:
+    """The sheet with its replies for this work, and the number of those outside its group."""
+    sheet = sheets.read_sheet(path, work.keys, work.journal.earlier_places)
+    replies = sheet.replies
     parts.check_level(path, work.journal, replies, is_inside=work.part is not None)
     own = replies if work.part is None else parts.within(work.part.rows, replies)
     if replies and not own:
@@ -52,7 +59,7 @@ def _read(work: Work, path: Path) -> tuple[list[sheets.Reply], int, int]:
         raise InputError(
             f"None of the answers in {path} is on this group. It was for group {group}."
         )
-    return own, empty, len(replies) - len(own)
+    return replace(sheet, replies=own), len(replies) - len(own)
 
 
 def write_sheet(
@@ -103,7 +110,7 @@ def _write(work: Work, path: Path, n_questions: int, annotator: str | None, mode
 def _require_spent(work: Work, path: Path) -> None:
     """Only a sheet whose answers have all been read may be replaced."""
     try:
-        replies, _ = sheets.read_sheet(path, work.keys)
+        replies = sheets.read_sheet(path, work.keys, work.journal.earlier_places).replies
     except InputError as error:
         raise InputError(f"{path} exists and may hold answers. Name another file.") from error
     intake = sheets.Intake(work.dataset, work.session, work.journal)

@@ -1,16 +1,26 @@
-"""What stored sheets rely on. The columns' names and the keys' forms never change."""
+"""What stored sheets rely on. The columns' names and the keys' forms keep their meaning."""
 
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+from activecc._arrays import Array
 from activecc.io.row_keys import RowKeys
 
 ANSWER, ANNOTATOR, KEY = "answer", "annotator", "key"
 NONE = "none"
 # A key starts with a letter, which also keeps a spreadsheet from converting it.
 PAIR, CHOICE = "q", "c"
+
+_DIGITS = 8
+_JOINT_DIGITS = 12  # earlier choices have one hash for all their rows
+_FORMS = (
+    re.compile(r"q\.(\w+\.\w+)\.([0-9a-f]{8}\.[0-9a-f]{8})", re.ASCII),
+    re.compile(r"c\.(\w+(?:\.\w+)+)\.([0-9a-f]+)", re.ASCII),
+)
 
 
 def option_column(number: int) -> str:
@@ -20,19 +30,39 @@ def option_column(number: int) -> str:
 def make_key(kind: str, rows: Sequence[int], keys: RowKeys) -> str:
     """The rows of a pair, or a choice's row and examples, and then their digests."""
     names = [keys.ids[row].encode().hex() if keys.ids else str(row) for row in rows]
-    digests = [keys.digest(row)[:8] for row in rows]
-    if kind == CHOICE:
-        digests = [hashlib.sha256("".join(digests).encode()).hexdigest()[:12]]
-    return ".".join([kind, *names, *digests])
+    digests = [keys.digest(row)[:_DIGITS] for row in rows]
+    return ".".join([kind, *names, *(["".join(digests)] if kind == CHOICE else digests)])
 
 
-def rows_of(key: str, keys: RowKeys) -> tuple[int, ...] | None:
-    """The rows that a key names, if they still hold the records that the sheet showed."""
-    kind, *parts = key.split(".")
-    names = {PAIR: parts[:2], CHOICE: parts[:-1]}.get(kind, [])
-    try:
-        rows = [keys.positions[bytes.fromhex(n).decode()] if keys.ids else int(n) for n in names]
-        is_intact = make_key(kind, rows, keys) == key
-    except (ValueError, KeyError, IndexError):
-        return None
-    return tuple(rows) if is_intact and len(set(rows)) == len(rows) > 1 and min(rows) >= 0 else None
+@dataclass(frozen=True)
+class Key:
+    """`names` are the rows' ids, or the positions that they had when the sheet was written."""
+
+    names: tuple[str, ...]
+    digests: str
+
+    @classmethod
+    def parse(cls, text: str, has_ids: bool) -> Key | None:
+        if (found := next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)) is None:
+            return None
+        parts, digests = found[1].split("."), found[2].replace(".", "")
+        try:
+            names = tuple(bytes.fromhex(n).decode() if has_ids else str(int(n)) for n in parts)
+        except ValueError:
+            return None
+        is_whole = len(digests) in (_JOINT_DIGITS, _DIGITS * len(names))
+        return cls(names, digests) if is_whole and len(set(names)) == len(names) else None
+
+    def rows(self, keys: RowKeys, places: Array) -> list[int]:
+        """Where its rows are now, or −1, if `places` says so for the order that it speaks of."""
+        if keys.ids:
+            return [keys.positions.get(name, -1) for name in self.names]
+        return [int(places[row]) if row < len(places) else -1 for row in map(int, self.names)]
+
+    def intact(self, rows: Sequence[int], keys: RowKeys) -> list[bool]:
+        """Which of these rows still hold the records that the sheet showed."""
+        now = [keys.digest(row)[:_DIGITS] if row >= 0 else "" for row in rows]
+        if len(self.digests) == _JOINT_DIGITS:
+            joint = hashlib.sha256("".join(now).encode()).hexdigest()
+            return [joint.startswith(self.digests)] * len(rows)
+        return [own == self.digests[n * _DIGITS :][:_DIGITS] for n, own in enumerate(now)]

@@ -9,8 +9,6 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from activecc._arrays import Array
 from activecc.errors import InputError
 from activecc.session.journal import Journal
@@ -48,8 +46,9 @@ def check_level(path: Path, journal: Journal, replies: list[Reply], is_inside: b
 
 def within(rows: Array, replies: list[Reply]) -> list[Reply]:
     """The replies whose records are all among the `rows`, with their places among those."""
+    places = {row: place for place, row in enumerate(rows.tolist())} | {-1: -1}
     return [
-        replace(reply, rows=tuple(np.searchsorted(rows, reply.rows).tolist()))
+        replace(reply, rows=tuple(places[row] for row in reply.rows))
         for reply in replies
-        if np.isin(reply.rows, rows).all()
+        if all(row in places for row in reply.rows)
     ]

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from activecc._arrays import Array
 from activecc.errors import InputError
 from activecc.io.constraint_files.spellings import SPELLINGS, spelling
 from activecc.io.row_keys import RowKeys
@@ -18,9 +20,10 @@ from activecc.ui.sheets.layout import (
     CHOICE,
     KEY,
     NONE,
+    Key,
     option_column,
-    rows_of,
 )
+from activecc.ui.sheets.locating import Locator
 from activecc.ui.sheets.writing import HOW_TO_CHOOSE
 
 NAMED, NEW = "group: ", "new: "
@@ -36,7 +39,7 @@ class Reply:
     """One filled line. `rows` are a pair, or a choice's row and its examples.
 
     `word` is one of `WORDS` or, for a choice, an option's number, `NONE`, or a name after `NAMED`
-    or `NEW`.
+    or `NEW`. An example that has left the data is −1, so that the others keep their numbers.
     """
 
     key: str
@@ -50,12 +53,25 @@ class Reply:
         return self.key.startswith(CHOICE)
 
     @property
+    def examples(self) -> tuple[int, ...]:
+        return tuple(row for row in self.rows[1:] if row >= 0)
+
+    @property
     def name(self) -> str:
         return self.word.partition(": ")[2]
 
 
-def read_sheet(path: Path, keys: RowKeys) -> tuple[list[Reply], int]:
-    """The replies of a sheet, and how many of its lines have none. One fault refuses them all."""
+@dataclass(frozen=True)
+class Sheet:
+    """`left_out` has the places of the filled lines whose rows were since removed or edited."""
+
+    replies: list[Reply]
+    n_empty: int
+    left_out: list[str]
+
+
+def read_sheet(path: Path, keys: RowKeys, earlier: Sequence[Array] = ()) -> Sheet:
+    """One fault refuses all lines. `earlier` is the journal's `earlier_places`."""
     table = read_table(path, TableOptions(expected_names=(ANSWER, KEY)))
     answers, stored = table.get(ANSWER), table.get(KEY)
     if answers is None or stored is None:
@@ -63,27 +79,42 @@ def read_sheet(path: Path, keys: RowKeys) -> tuple[list[Reply], int]:
             f"{path} is not a question sheet: it needs the columns {ANSWER!r} and {KEY!r} "
             "that --write-sheet gave it."
         )
+    texts = list(map(fold, stored))
+    parsed = [Key.parse(text, bool(keys.ids)) for text in texts]
+    locator = Locator(filter(None, parsed), keys, earlier)
     found: dict[tuple[str, str | None], Reply] = {}
-    lines, filled = zip(answers, stored, _annotators(table), strict=True), 0
-    for line, (cell, typed, who) in enumerate(lines):
+    n_empty, left_out = 0, []
+    lines = zip(answers, texts, parsed, _annotators(table), strict=True)
+    for line, (cell, text, key, who) in enumerate(lines):
         if not spelling(cell):
+            n_empty += 1
             continue
-        key, place = fold(typed), table.place(line)
-        rows, is_choice = rows_of(key, keys), key.startswith(CHOICE)
-        if rows is None or not _shows(table, line, rows[:1] if is_choice else rows, keys):
-            raise InputError(
-                f"{place}: the key does not match the line's records in this data. "
-                "The sheet is for other data, the records were edited, or only some columns were "
-                "sorted. Restore or delete that line. Nothing was read."
-            )
+        place, is_choice = table.place(line), text.startswith(CHOICE)
+        if key is None or not _shows(table, line, key.names[: 1 if is_choice else 2], keys):
+            raise _mismatch(place)
+        rows, intact = locator.find(key)
+        if not (all(intact) or locator.explains_losses):
+            raise _mismatch(place)
         word = _chosen(table, line, cell, len(rows) - 1) if is_choice else _said(cell)
         if word is None:
             raise not_an_answer(place, tidy(cell), is_choice)
-        reply = Reply(key, rows if is_choice else tuple(sorted(rows)), word, who, place)
-        if found.setdefault((key, who), reply).word != word:
+        # A choice can do without an example that it did not pick.
+        picked = int(word) if word.isdecimal() else 0
+        if not (intact[0] and intact[picked] and any(intact[1:])):
+            left_out.append(place)
+            continue
+        reply = Reply(text, tuple(rows if is_choice else sorted(rows)), word, who, place)
+        if found.setdefault((text, who), reply).word != word:
             raise InputError(f"{place} answers a question again, differently. Keep one.")
-        filled += 1
-    return list(found.values()), len(table) - filled
+    return Sheet(list(found.values()), n_empty, left_out)
+
+
+def _mismatch(place: str) -> InputError:
+    return InputError(
+        f"{place}: the key does not match the line's records in this data. "
+        "The sheet is for other data, the records were edited, or only some columns were "
+        "sorted. Restore or delete that line. Nothing was read."
+    )
 
 
 def not_an_answer(place: str, typed: str, is_choice: bool) -> InputError:
@@ -125,10 +156,8 @@ def _chosen(table: Table, line: int, cell: object, n_options: int) -> str:
     return NAMED + text
 
 
-def _shows(table: Table, line: int, rows: tuple[int, ...], keys: RowKeys) -> bool:
+def _shows(table: Table, line: int, names: tuple[str, ...], keys: RowKeys) -> bool:
     """Whether a line still shows its key's rows. An id that a spreadsheet rewrote passes."""
-    noun, sides = "id" if keys.ids else "row", (" (A)", " (B)") if rows[1:] else ("",)
+    noun, sides = "id" if keys.ids else "row", (" (A)", " (B)") if names[1:] else ("",)
     shown = {id_text(column[line]) for side in sides if (column := table.get(noun + side))}
-    if keys.ids:
-        return {keys.positions[name] for name in shown if name in keys.positions} <= set(rows)
-    return shown <= set(map(str, rows))
+    return (shown & keys.positions.keys() if keys.ids else shown) <= set(names)

@@ -113,7 +113,7 @@ class Intake:
 
     def _earlier_choice(self, reply: Reply) -> Choose | Move | None:
         """The last step that can have come from this person's answer to this question."""
-        row, examples = reply.rows[0], reply.rows[1:]
+        row, examples = reply.rows[0], reply.examples
         for step in reversed(steps_of(self._session.events)):
             if step.annotator != reply.annotator:
                 continue
@@ -138,7 +138,7 @@ class Intake:
         return reply.word == (WORDS[None] if step.skipped else NONE)
 
     def _choose(self, reply: Reply) -> None:
-        session, who, choice = self._session, reply.annotator, Choice(reply.rows[0], reply.rows[1:])
+        session, who, choice = self._session, reply.annotator, Choice(reply.rows[0], reply.examples)
         if isinstance(earlier := self._earlier_choice(reply), Move):
             self._unplace(earlier)
         elif earlier is not None and earlier.examples:
