@@ -60,8 +60,9 @@ def find_rows(
     is_kept = (rows.min(axis=1) >= 0) & np.diff(rows, axis=1).all(axis=1)
     if not is_kept.all():
         n_gone = len(np.unique(stated[rows < 0])) or int((~is_kept).sum())
+        noun = "answers" if rows.shape[1] == 2 else "lines"  # a line of labels may have none
         warn(
-            f"{origin}: left out {(~is_kept).sum():,} of {len(rows):,} answers, which are about "
+            f"{origin}: left out {(~is_kept).sum():,} of {len(rows):,} {noun}, which are about "
             f"{count(n_gone, 'row')} since removed or edited. The first is at "
             f"{place(int(is_kept.argmin())).removeprefix(origin + ', ')}."
         )
