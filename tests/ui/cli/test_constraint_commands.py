@@ -113,7 +113,8 @@ def test_prune_writes_one_verdict_for_each_pair(cli, votes):
     assert read_constraints("verdicts.csv") == TRUE
     assert list(table)[3:-1] == ["said_same", "said_different", "probability_same", "topic"]
     assert list(table)[-1] == "records_v2:sku+price+mass"
-    assert table.iloc[-1, 3:].tolist() == [1, 2, pytest.approx(0, abs=0.01), "pair 44"]
+    assert table.iloc[-1, 3:-1].tolist() == [1, 2, pytest.approx(0, abs=0.01), "pair 44"]
+    assert table.iloc[-1, -1].split(".")[1::2] == ["28", "29"]
     assert "--verdicts" in cli(f"prune {DATA} -c votes.csv", status=2).err
 
 
