@@ -189,3 +189,17 @@ def test_ten_people_at_once_lose_no_answer_and_misplace_none(connect):
         given = [answer for own in pool.map(work, clients, names) for answer in own]
     assert sorted((a.annotator, a.i, a.j, a.same) for a in session.answers) == sorted(given)
     assert len(set(given)) == 40 and len({answer[1:3] for answer in given}) > 20
+
+
+def test_a_row_number_from_before_a_group_changed_moves_nothing(connect):
+    client, session = connect()
+    cluster = session.place(range(1, 45, 3), "b")
+    do(client, "refine", cluster=cluster)
+    page = client.get("/", params=client.params.set("group", cluster))
+    client.params = page.url.params
+    assert client.get("/api/record", params=client.params.set("row", 0)).json()["name"] == "P1"
+    session.place([0], cluster)
+    move = client.post("/api/step", json={"action": "move", "rows": [0], "target": "x"})
+    assert move.status_code == 410 and not session.refine(cluster).events
+    client.params = client.get("/").url.params
+    assert client.get("/api/record", params=client.params.set("row", 0)).json()["name"] == "P0"

@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from activecc import open_session
+
 KINDS = ["a", "b", "c"] * 5 + [None] * 30
 
 
@@ -55,3 +57,30 @@ def test_work_inside_a_group_outlasts_a_reload_and_a_change(host, visit, person,
     page.get_by_role("link", name="Back to all groups").click()
     expect(page.locator("#progress")).to_have_text("45 rows · 0 answers saved")
     expect(page.locator(".subgroup")).to_have_count(table["subcluster"].nunique())
+
+
+def test_changed_data_is_announced_and_followers_are_shown(start, shop, visit, person, expect):
+    with open_session(shop, journal="shop.csv.journal.jsonl", truth="kind") as session:
+        session.run(lambda i, j: i % 3 == j % 3, 15)
+    with shop.open("a") as file:
+        file.writelines(f"N{n},{40 + n / 10},{40 + n % 4 / 5},d\n" for n in range(12))
+    page = visit(start("shop.csv --truth kind")[1])
+    expect(page.locator("#change")).to_contain_text("12 rows added")
+    expect(page.locator(".remark")).to_contain_text("is new and fits no group, like 11 other rows")
+
+    page.click("#tab-rows")
+    page.fill("#search", "N1")
+    expect(page.locator("#total")).to_have_text("3 rows")
+    page.get_by_role("button", name="Select all").click()
+    page.click("#move")
+    page.keyboard.type("Far")
+    page.keyboard.press("Enter")
+    expect(page.locator("#notice")).to_contain_text("similar rows followed from group")
+    told = page.locator("#notice").inner_text()
+    page.get_by_role("button", name="Show them").click()
+    move = pd.read_csv(person.download(page, "History"), dtype=str).iloc[-1]
+    followers = set(move["followers"].split())
+    assert move["name"] == "Far" and f" {len(followers)} similar rows" in told
+    expect(page.locator("#rows .of .name")).to_have_text(["Far"] * len(followers))
+    boxes = page.locator("#rows [type=checkbox]").all()
+    assert {box.get_attribute("value") for box in boxes} == followers
