@@ -119,11 +119,12 @@ class Outcome:
 
     def _model_view(self, n_entries: int) -> Shown:
         if n_entries == len(self.path):
-            return self._from_model()
+            return self.from_model()
         standing = self._engine.log.standing_after(n_entries)
-        return Outcome(self._engine, self.path[:n_entries], standing)._from_model()
+        return Outcome(self._engine, self.path[:n_entries], standing).from_model()
 
-    def _from_model(self) -> Shown:
+    def from_model(self) -> Shown:
+        """As the model has the clusters now, but for what people have decided."""
         shown = Shown(self.plug_in or self.own, self._engine.sample)
         if self.path and isinstance(last := self.path[-1], Checkpoint):
             shown = shown.with_rows(*last.shown())

@@ -208,7 +208,7 @@ class Session(Results, Grouping, Correcting, Asking):
                 askable=None if askable is None or len(askable) < 2 else askable,
                 random_state=settings.seed,
             )
-            inner._whole = self  # noqa: SLF001
+            inner._whole = self
         return inner
 
     def _follow(self, whole: Session, cluster: int) -> None:

@@ -13,6 +13,7 @@ from activecc._arrays import Array
 from activecc._text import printable
 from activecc.constraints import ConstraintSet
 from activecc.errors import InputError
+from activecc.models.cluster_ids import unused_ids
 from activecc.models.protocol import HasGeometry, Regroups
 from activecc.session.events import Group, Merge, Move, Name, Statement
 from activecc.session.groups import cluster_named
@@ -113,7 +114,8 @@ class Shaper:
         some = rows[:: 1 + len(rows) // _CENTRAL]
         points = self._model.whitened(some)
         order = np.argsort(np.square(points - points.mean(axis=0)).sum(axis=1), kind="stable")
-        cluster = max([*self._state.partition.ids.tolist(), *self._groups.reserved]) + 1
+        taken = np.array([*self._state.partition.ids, *self._groups.reserved])
+        cluster = int(unused_ids(taken, 1)[0])
         return Group(cluster, tuple(some[order].tolist()))
 
     def _move(self, rows: Array, group: Group, staying: Array | None = None) -> Move:

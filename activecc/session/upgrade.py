@@ -64,7 +64,7 @@ def _names(events: Sequence[Any], engine: Engine) -> Iterator[Shaping]:
     ended: set[str] = set()
     for event in events:
         if isinstance(event, OldMove) and id(event) not in undone:
-            names = [name for name in names if not event.yielding or name.name != event.yielding]
+            names = [replace(n, size=-1) if n.name == event.yielding else n for n in names]
             ended = (ended | {event.yielding}) - {event.name}
         elif isinstance(event, OldName):
             names = [name for name in names if name.name not in event.replaces] + [event]
@@ -76,8 +76,8 @@ def _names(events: Sequence[Any], engine: Engine) -> Iterator[Shaping]:
     for old in sorted((name for name in names if name.rows), key=lambda name: name.size)[::-1]:
         state, rows = State(engine), np.array(old.rows)
         cluster = _commonest(state.ids_of(rows))
-        if not old.size and cluster in claimed:
-            continue  # version 1 renamed a cluster by naming it again
+        if old.size <= 0 and (cluster in claimed or (old.size and cluster in state.names)):
+            continue  # it has yielded in a merge, or version 1 has renamed its cluster
         claimed.add(cluster)
         if old.name and cluster not in state.names:
             yield Name(Shaper(state).group(cluster), old.name)
