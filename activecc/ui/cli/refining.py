@@ -69,12 +69,8 @@ def session_inside(whole: Session, cluster: int | None) -> Session | None:
 def summarise_part(whole: Session, cluster: int, inner: Session) -> tuple[dict[str, Any], str]:
     """For --json, and in words."""
     found = summarise_session(inner, None)
-    groups = sorted(found["groups"], key=lambda group: -group["rows"])
-    sizes = listing(
-        [f"{group['name'] or group['cluster']} ({group['rows']:,})" for group in groups]
-    )
     told = (
         f"Inside {_title(whole, cluster)}: {count(found['questions'], 'question')} "
-        f"answered, and {count(len(groups), 'sub-group')}: {sizes}. {inner.advice().message}"
+        f"answered, and {count(found['clusters'], 'sub-group')}. {inner.advice().message}"
     )
     return {"refined": {"cluster": cluster} | found}, told
