@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from activecc._arrays import Array
+from activecc.errors import InputError
 from activecc.models.protocol import Outline
 
 _ABSENT, _UNKNOWN = -2, -1
@@ -61,7 +62,11 @@ class Checkpoint:
         return pack(self._unpacked(), "<i4")
 
     def _unpacked(self) -> Array:
-        table = unpack(self.packed, "<i4").reshape(4, -1)
+        try:
+            table = unpack(self.packed, "<i4").reshape(4, -1)
+        except ValueError as error:
+            cure = 'Delete its last line that has "checkpoint". That line holds no answer.'
+            raise InputError(f"The journal is damaged ({error}). {cure}") from error
         for places, n_rows in self.moves:
             kept = np.flatnonzero(places[: table.shape[1]] >= 0)
             moved = np.tile(np.array([[_ABSENT], [0], [_UNKNOWN], [0]], np.int32), n_rows)

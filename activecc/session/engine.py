@@ -11,6 +11,7 @@ import numpy as np
 
 from activecc._arrays import Array
 from activecc.io.row_keys import features_fingerprint
+from activecc.models.predictor import Predictor
 from activecc.models.protocol import HasGeometry, Model
 from activecc.selection.eligibility import AskableRows
 from activecc.selection.strategies import make_strategy
@@ -19,6 +20,7 @@ from activecc.session.event_log import EventLog
 from activecc.session.events import Stored
 from activecc.session.model_history import ModelHistory
 from activecc.session.plug_in import SessionClusterer
+from activecc.session.recall import Recall
 from activecc.session.settings import Settings
 from activecc.session.snapshot import Snapshot
 
@@ -53,6 +55,7 @@ class Engine:
         self._reading = reading
         self._history = ModelHistory(first, n_rows)
         self._snapshot: Snapshot | None = None
+        self._recall: Recall | None = None
 
     @cached_property
     def keys(self) -> tuple[str, str]:
@@ -80,6 +83,11 @@ class Engine:
         self.save(at_once=False)
         is_latest = n_entries == len(self.log.path)
         return model if is_latest else self._history.earlier(self.log, n_entries)
+
+    def recall(self, predictor: Predictor) -> Recall:
+        """Every predictor has the same coordinates, so one will do."""
+        self._recall = self._recall or Recall(predictor, self.X)
+        return self._recall
 
     @property
     def lag(self) -> int:

@@ -14,7 +14,7 @@ import numpy as np
 from activecc.io.tables import fold
 from activecc.models.protocol import Decisions
 from activecc.session.checkpoint import Checkpoint
-from activecc.session.events import Answer, Group, Merge, Move, Name, Refine, Shaping
+from activecc.session.events import Answer, Group, Merge, Move, Name, Refine, Shaping, is_import
 
 
 class Placing(NamedTuple):
@@ -135,6 +135,8 @@ class Groups:
 
     def _take(self, step: Shaping) -> None:
         cluster = step.group.id
+        if not is_import(step):
+            self._release({*step.group.rows, *getattr(step, "followers", ())})
         self._hold(step.group)
         if isinstance(step, Name):
             self._name(cluster, step.name)
@@ -146,6 +148,12 @@ class Groups:
             self._merge(step)
         else:
             self._move(step)
+
+    def _release(self, rows: set[int]) -> None:
+        """They were last seen in another group. A keeper leaves only by a move."""
+        for cluster, extent in self.extents.items():
+            if not rows.isdisjoint(extent):
+                self.extents[cluster] = extent[:1] + tuple(r for r in extent[1:] if r not in rows)
 
     def _hold(self, group: Group) -> None:
         self.extents[group.id] = group.rows

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from activecc._arrays import Array
+from activecc._arrays import Array, Pair
 from activecc.annotators.rates import TYPICAL_ERROR
 from activecc.cluster.committee import too_few_clusters
 from activecc.constraints import ConstraintSet
@@ -23,7 +23,7 @@ from activecc.session.engine import Engine
 from activecc.session.event_log import Path
 from activecc.session.events import Shaping, is_import, is_silent
 from activecc.session.plug_in import PlugInPartition
-from activecc.session.shown import Shown, find_offshoots
+from activecc.session.shown import Shown, find_drains, find_offshoots
 
 
 class Laid(NamedTuple):
@@ -103,6 +103,10 @@ class Outcome:
         return find_offshoots(self.plug_in or self.own, self.groups, self._engine.sample)
 
     @cached_property
+    def drains(self) -> dict[Pair, Array]:
+        return find_drains(self.plug_in or self.own, self.groups)
+
+    @cached_property
     def shown(self) -> Shown:
         path = self.path
         if self.laid is None:
@@ -128,8 +132,9 @@ class Outcome:
         shown = Shown(self.plug_in or self.own, self._engine.sample)
         if self.path and isinstance(last := self.path[-1], Checkpoint):
             shown = shown.with_rows(*last.shown())
-        elif self.offshoots:
-            shown = shown.holding(self.offshoots, self.kept.closure_graph)
+        elif self.offshoots or self.drains:
+            closure = self.kept.closure_graph
+            shown = shown.holding(self.offshoots, closure).undrained(self.drains, closure)
         return shown.with_fixed(self.groups)
 
     @cached_property

@@ -57,8 +57,10 @@ def _merges(state: State, model: Regroups) -> Iterator[Proposal]:
     outcome = state.outcome
     bridges = outcome.heard.constraints.pairs[outcome.is_bridging]
     bridged = state.ids_of(bridges.ravel()).reshape(-1, 2).tolist()
-    for a, b in dict.fromkeys(tuple(sorted(two)) for two in [*bridged, *model.wanted_merges()]):
-        if a != b and a in keepers and b in keepers:
+    settled = outcome.heard.constraints[outcome.heard.binding].closure_graph
+    wanted = [*bridged, *model.wanted_merges(), *outcome.drains]
+    for a, b in dict.fromkeys((min(two), max(two)) for two in wanted):
+        if a != b and {a, b} <= keepers.keys() and settled.relation(keepers[a], keepers[b]) is None:
             yield Proposal("merge", (a, b), (keepers[a], keepers[b]))
 
 

@@ -161,19 +161,17 @@ class Shaper:
         rows = np.setdiff1d(np.flatnonzero(np.isin(state.placed[0], left)), judged)
         if not len(rows):
             return move
-        before, after = (
-            self._model.regrouped(
-                standing.tally.heard,
-                standing.groups.decisions(step),
-                {cluster: np.array(step.rows)},
-            )
-            .partition(ConstraintSet())
-            .place(rows)
-            for step in (replace(move, rows=move.group.rows[:1]), move)
-            for standing in [state.standing.after(step)]
-        )
-        is_drawn = (after[0] == cluster) & (after[1] > _FOLLOWING)
-        return self.followed(move, rows[is_drawn & (move.founds | (before[0] != cluster))])
+        is_drawn = self._are_drawn(move, rows)
+        if not move.founds:  # the model may have come to see some rows there even without the move
+            is_drawn &= ~self._are_drawn(replace(move, rows=move.group.rows[:1]), rows, least=0)
+        return self.followed(move, rows[is_drawn])
+
+    def _are_drawn(self, move: Move, rows: Array, least: float = _FOLLOWING) -> Array:
+        """Which rows the model would put in the move's group, with more than `least` confidence."""
+        trial, moved = self._state.standing.after(move), {move.group.id: np.array(move.rows)}
+        model = self._model.regrouped(trial.tally.heard, trial.groups.decisions(move), moved)
+        ids, confidence = model.partition(ConstraintSet()).place(rows)
+        return (ids == move.group.id) & (confidence > least)
 
     def followed(self, move: Move, followers: Array) -> Move:
         seen = followers[np.isin(followers, self._ranked[0])].tolist()

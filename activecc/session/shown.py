@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from activecc._arrays import Array
+from activecc._arrays import Array, Pair
 from activecc.constraints.closure import Closure
 from activecc.models.protocol import Model, Partition
 from activecc.session.events import Group, Merge, Move, Shaping
@@ -101,6 +101,14 @@ class Shown:
             ).with_rows(rows[is_out], offshoot, confidence[is_out])
         return shown
 
+    def undrained(self, drains: Mapping[Pair, Array], kept: Closure) -> Shown:
+        """With the rows of the `drains` where they were, but for those that have answers."""
+        shown = self
+        for (source, _), rows in drains.items():
+            rows = np.setdiff1d(rows, list(kept.group_of))
+            shown = shown.with_rows(rows, source, 1 - self.place(rows)[1])
+        return shown
+
     def after(self, step: Shaping) -> Shown | None:
         """With this step and no other change. None if it was taken on other clusters than these."""
         cluster = step.group.id
@@ -147,4 +155,15 @@ def find_offshoots(partition: Partition, groups: Groups, sample: Array) -> dict[
             is_part = count >= _OFFSHOOT * len(rows) and 2 * count > sizes.get(cluster, 0)
             if is_part and cluster not in groups.keepers:
                 found[cluster] = parent
+    return found
+
+
+def find_drains(partition: Partition, groups: Groups) -> dict[Pair, Array]:
+    """Each person's group of which the model puts nearly all in another's, with those rows."""
+    found = {}
+    for source, rows in groups.decisions().extents.items():
+        ids = partition.place(rows)[0]
+        target = int(np.bincount(ids).argmax())
+        if target != source and target in groups.keepers and np.mean(ids == target) > 1 - _OFFSHOOT:
+            found[source, target] = rows[ids == target]
     return found

@@ -22,7 +22,6 @@ from activecc.selection.strategies import Product
 from activecc.selection.view import View
 from activecc.session.engine import Engine
 from activecc.session.outcome import Laid, Outcome
-from activecc.session.recall import Recall
 from activecc.session.shown import Shown
 
 
@@ -70,7 +69,7 @@ class State:
         if not isinstance(own := self.outcome.own, Predicts):
             raise InputError("This model cannot place new rows.")
         is_own = self.partition.is_plain and self.outcome.plug_in is None
-        return own.predictor(None if is_own else self.ids_of)
+        return own.predictor(None if is_own else self.placed[0].take)
 
     def predict_proba(self, X: Matrix) -> Array:
         """A column for each of the partition's ids."""
@@ -81,11 +80,8 @@ class State:
 
     def own_rows(self, X: Matrix) -> tuple[Array, Array]:
         """Which rows of `X` are the session's own, and the clusters that it shows for them."""
-        return self._recall(X)
-
-    @cached_property
-    def _recall(self) -> Recall:
-        return Recall(self.predictor, self._engine.X, *self.placed)
+        found, rows = self._engine.recall(self.predictor)(X)
+        return found, self.ids_of(rows)
 
     @cached_property
     def open_topics(self) -> list[Array]:

@@ -106,3 +106,125 @@ def test_no_choice_leaves_out_a_rows_own_group_because_it_holds_only_copies():
     for pair in ((0, 1), (0, 2), (1, 2)):
         session.tell(pair, False)
     assert all(choice.row < 3 for choice in session.ask_choices(9))
+
+
+def test_naming_is_a_step_that_moves_nothing(session):
+    before, cluster = session.labels(), cluster_of(session, 0)
+    session.name_cluster(cluster, "first", "ana")
+    session.name_cluster(cluster, "second", "ben")
+    assert (session.labels() == before).all()
+    session.undo("ben")
+    assert session.names == {cluster: "first"}
+
+
+def test_rows_left_out_of_a_proposed_split_stay_and_so_does_the_id(session):
+    merged = session.merge(cluster_of(session, 0), cluster_of(session, 3))
+    before, proposed = session.labels(), session.propose_split(merged)
+    session.separate(proposed[4:])
+    assert np.flatnonzero(session.labels() != before).tolist() == proposed[4:].tolist()
+    assert set(session.run(LabelOracle(y), 5).labels(proposed[:4])) == {merged}
+
+
+def test_an_answer_moves_a_row_out_of_a_merged_group(session):
+    merged = session.merge(cluster_of(session, 0), cluster_of(session, 3))
+    row = np.setdiff1d(np.flatnonzero(y == 3), session.constraints.pairs)[0]
+    other = session.constraints.pairs[y[session.constraints.pairs] == 1][0]
+    session.tell((row, other), True)
+    assert session.labels()[row] == cluster_of(session, 1) != merged
+
+
+def test_similar_rows_follow_a_move_and_no_others(session):
+    merged = session.merge(cluster_of(session, 0), cluster_of(session, 3))
+    before = session.labels()
+    rows = np.setdiff1d(np.flatnonzero(y == 3), session.constraints.pairs)[:6]
+    founded = session.place(rows, "Corner")
+    followers = list(session.events[-1].followers)
+    assert followers and set(y[followers]) == {3} and cluster_of(session, 0) == merged
+    assert set(np.flatnonzero(session.labels() != before)) == {*rows, *followers}
+    assert set(session.labels(followers)) == {founded}
+
+
+@pytest.mark.parametrize("is_accepted", [True, False])
+def test_answers_that_join_two_named_groups_become_a_proposal(session, is_accepted):
+    first, second = sorted((cluster_of(session, 0), cluster_of(session, 1)))
+    for cluster in (first, second):
+        session.name_cluster(cluster, f"group {cluster}")
+    before, keepers = session.labels(), [step.group.rows[0] for step in session.events[-2:]]
+    if session.constraints.relation(*keepers) is False:
+        for answer in session.answers:
+            if not answer.same and set(before[[answer.i, answer.j]]) == {first, second}:
+                session.retract(answer)
+    session.tell(keepers, True)
+    (proposal,) = session.proposals()
+    assert (proposal.kind, proposal.clusters) == ("merge", (first, second))
+    assert (session.labels() == before).all() and len(session.names) == 2
+    (session.accept if is_accepted else session.decline)(proposal)
+    assert len(session.names) == 2 - is_accepted and not session.proposals()
+    with pytest.raises(ActiveCCError, match="no longer proposed"):
+        session.accept(proposal)
+
+
+@pytest.mark.filterwarnings("ignore:The answers need more")
+@pytest.mark.parametrize("is_accepted", [True, False])
+def test_answers_that_part_a_named_group_become_a_proposal(is_accepted):
+    session = Session(X, 2, random_state=0)
+    for cluster in range(2):
+        session.name_cluster(cluster, f"group {cluster}")
+    before = session.labels()
+    session.run(LabelOracle(y), 20)
+    unanswered = np.setdiff1d(np.arange(len(X)), session.constraints.pairs)
+    assert (session.labels(unanswered) == before[unanswered]).all()
+    assert [proposal.kind for proposal in session.proposals()] == ["split"] * 2
+    while proposals := session.proposals():
+        (session.accept if is_accepted else session.decline)(proposals[0])
+    assert ari(y if is_accepted else before, session.labels()) == 1
+    assert session.names == {0: "group 0", 1: "group 1"}
+
+
+@pytest.mark.parametrize("is_confirmed", [False, True])
+def test_known_labels_outrank_an_answer(is_confirmed):
+    known = ["abcd"[kind] if row % 10 == 0 else None for row, kind in enumerate(y)]
+    session = Session(X, labels=known, random_state=0)
+    before, pair = session.labels(), (known.index("a"), known.index("b"))
+    session.tell(pair, True)
+    if is_confirmed:
+        session.confirm(pair)
+    assert (session.labels() == before).all() and not session.proposals()
+    assert session.pruned.dropped.ml == [tuple(sorted(pair))]
+
+
+def test_a_name_answers_a_choice_and_can_name_the_rows_own_group():
+    session = Session(X, random_state=0)
+    choice = session.ask_choice()
+    own = int(session.labels()[choice.row])
+    assert session.choose_name(choice, "Mine", cluster=own) == own
+    choice = session.ask_choice()
+    founded = session.choose_name(choice, "Other")
+    assert session.names == {own: "Mine", founded: "Other"} and session.n_questions == 2
+    assert session.labels()[choice.row] == founded and session.ask_choice().row != choice.row
+
+
+def test_predict_gives_the_sessions_own_rows_their_labels(session):
+    row = int(np.flatnonzero(y == 0)[0])
+    session.place([row], cluster_of(session, 1))
+    for rows in (slice(None), [row, 5]):
+        assert (session.predict(X[rows]) == session.labels()[rows]).all()
+        assert (session.predict_proba(X[rows]).argmax(axis=1) == session.labels()[rows]).all()
+
+
+def test_answers_do_not_drain_one_named_group_into_another():
+    points = make_blobs(45, centers=1, random_state=0)[0] + np.tile(
+        [(0, 0), (20, 0), (0, 20)], (15, 1)
+    )
+    session = Session(points, random_state=0)
+    for cluster in range(3):
+        session.name_cluster(cluster, f"group {cluster}")
+    before = session.labels()
+    for pair in ((0, 1), (3, 4), (0, 4)):
+        session.tell(pair, True)
+        session.confirm(pair)
+    assert (session.labels()[5:] == before[5:]).all()
+    (proposal,) = session.proposals()
+    assert (proposal.kind, set(proposal.clusters)) == ("merge", set(before[:2]))
+    session.decline(proposal)
+    assert (session.labels()[5:] == before[5:]).all() and not session.proposals()

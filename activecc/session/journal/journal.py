@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,19 +14,14 @@ import pandas as pd
 from activecc._arrays import Array, Matrix
 from activecc._text import count
 from activecc.errors import ActiveCCWarning, FileError, InputError
-from activecc.io.journal_file import FORMAT_KEY, JsonObject, Lines, LineWriter, damaged, read_lines
+from activecc.io.journal_file import FORMAT_KEY, JsonObject, Lines, LineWriter, read_lines
 from activecc.io.row_keys import RowKeys, features_fingerprint, matrix_keys
 from activecc.session.events import Answer, Choose, Event, Stored, Undo, Within
 from activecc.session.journal.changes import Matcher, describe_change, other_data
-from activecc.session.journal.codec import decode, encode
-from activecc.session.journal.legacy import decode_old, find_records, known_records
+from activecc.session.journal.codec import encode
+from activecc.session.journal.contents import VERSION, Contents, Numbered
 from activecc.session.journal.roster import Roster
 from activecc.session.relocation import Relocation
-
-VERSION = 3
-_DATA_FIELDS = {"rows": int, "fingerprint": str, "ids": bool}
-
-Numbered = list[tuple[int, Any]]
 
 
 class Journal:
@@ -45,25 +39,15 @@ class Journal:
 
     def __init__(self, path: Path, lines: Lines, writer: LineWriter | None = None) -> None:
         self.path, self.snapshot_file = path, path.with_name(f".{path.name}.snapshot")
-        self._settings: dict[str, Any] = {}
-        self.source: dict[str, Any] = {}
+        self._contents = Contents(path, lines)
+        self.source = self._contents.source
         self.events: list[Stored] = []
         self.inherited: list[Answer] = []
         self.change = ""
         self.before_closing: Callable[[], Callable[[], None] | None] = lambda: None
         self._writer, self.is_read_only = writer, writer is None
-        self._data: JsonObject = {}
-        self.roster = Roster()
-        self._earlier_orders: list[Array] = []
-        self._records: list[tuple[int, JsonObject]] = []  # with their lines
-        self._last_number = 0
         self._numbers: dict[int, int] = {}  # by the id of each event
-        self._version = VERSION
-        self._header_line = min(lines.records, default=1)
         self._closed_because = "is not open for writing. Open it again."
-        for line, record in _once(lines.records):
-            with self._reading(line):
-                self._take(line, record)
 
     @classmethod
     def open(
@@ -112,88 +96,75 @@ class Journal:
     @property
     def settings(self) -> dict[str, Any]:
         """The session's arguments. `askable` is stored by records."""
-        if (askable := self._settings.get("askable")) is None:
-            return self._settings
+        if (askable := self._contents.settings.get("askable")) is None:
+            return self._contents.settings
         records = pd.Index(self.roster.ids or range(len(self.roster))).get_indexer(askable)
         rows = self.roster.rows[records[records >= 0]]
-        return self._settings | {"askable": np.sort(rows[rows >= 0]).tolist()}
+        return self._contents.settings | {"askable": np.sort(rows[rows >= 0]).tolist()}
+
+    @property
+    def roster(self) -> Roster:
+        return self._contents.roster
 
     @property
     def n_rows(self) -> int:
         """How many rows the data had when it was last seen."""
-        return self._data["rows"]
+        return self._contents.data["rows"]
 
     @property
     def fingerprint(self) -> str:
         """Of all the rows together, as they were last seen."""
-        return self._data["fingerprint"]
+        return self._contents.data["fingerprint"]
 
     @property
     def has_ids(self) -> bool:
-        return self._data["ids"]
+        return self._contents.data["ids"]
 
     @property
     def earlier_places(self) -> list[Array]:
         """For each earlier order of the data, the latest first, where its rows are now, or −1."""
         rows = self.roster.rows
-        return [rows[order] for order in reversed(self._earlier_orders)]
+        return [rows[order] for order in reversed(self._contents.earlier_orders)]
 
     def attach(self, X: Matrix, keys: RowKeys | None = None, accept_changes: bool = False) -> None:
         """Find the journal's records in this data, and note how it has changed.
 
         With `accept_changes`, a changed row counts as the one that stood in its place.
         """
-        now, before, is_old = _describe(X, keys), self.roster, not len(self.roster)
-        _check_kind(self.path, self._data, now)
-        keys, version = keys or matrix_keys(X), self._version
-        if is_old or not before.holds(keys):
-            with self._reading(self._header_line):
-                before = self._known_records() if is_old else before
-                matcher = Matcher(self.path, before, keys, accept_changes)
-                found = (
-                    find_records(
-                        matcher, self._data, now["fingerprint"], (r for _, r in self._records)
-                    )
-                    if is_old
-                    else None
-                )
-            after = before.with_data(keys, matcher.records() if found is None else found)
-            stored = self._decoded(after)  # before anything is written to a damaged file
-            is_changed = now["fingerprint"] != self._data["fingerprint"]
-            change = after.change_from(self.roster)
-            self._earlier_orders += [before.order] * (is_old and not keys.ids)
-            self._store({"event": "amend", FORMAT_KEY: VERSION, "data": now, "roster": change})
-            self._locate(stored)
-            summary = (
-                "it is not as it was" * is_changed
-                if is_old
-                else describe_change(before, after, keys)
-            )
-            self.change = summary and f"The data has changed: {summary}.{self._waiting(stored)}"
+        contents, now, version = self._contents, _describe(X, keys), self._contents.version
+        _check_kind(self.path, contents.data, now)
+        keys = keys or matrix_keys(X)
+        if self.roster.holds(keys):
+            self._locate(contents.decoded(self.roster))
         else:
-            self._locate(self._decoded(before))
+            self._follow(keys, now, accept_changes)
         if version == 1:
             _warn(
                 f"{self.path} is from an earlier activecc. It keeps every answer and name, "
                 "and its groups are worked out anew."
             )
 
-    def _waiting(self, stored: Numbered) -> str:
-        lost = sum(isinstance(e, Answer | Choose) for _, e in stored) - sum(
-            isinstance(e, Answer | Choose) for e in self.events
-        )
-        waiting = f" The journal keeps {count(lost, 'answer')} on removed rows, should they return."
-        return " The answers follow their rows." + (waiting if lost else "")
+    def _follow(self, keys: RowKeys, now: JsonObject, accept_changes: bool) -> None:
+        contents, before = self._contents, self._contents.known_records()
+        matcher = Matcher(self.path, before, keys, accept_changes)
+        after = before.with_data(keys, contents.find_records(matcher, now["fingerprint"]))
+        stored = contents.decoded(after)  # before anything is written to a damaged file
+        if len(self.roster):
+            summary = describe_change(before, after, keys)
+            change = summary and f"The data has changed: {summary}."
+        else:
+            change = "The data has changed." if now["fingerprint"] != self.fingerprint else ""
+        roster = after.change_from(self.roster)
+        self._store({"event": "amend", FORMAT_KEY: VERSION, "data": now, "roster": roster})
+        self._locate(stored)
+        self.change = change and f"{change} The answers follow their rows."
+        if change and (lost := _n_answers(event for _, event in stored) - _n_answers(self.events)):
+            self.change += f" {count(lost, 'answer')} on removed rows will count if those return."
 
     def detach(self) -> None:
         """Load the events without the data, for the rows of the `roster`."""
-        if not len(self.roster):
-            with self._reading(self._header_line):
-                self.roster = self._known_records()
-        self._locate(self._decoded(self.roster))
-
-    def _known_records(self) -> Roster:
-        return known_records(self._data, (record for _, record in self._records))
+        self._contents.roster = self._contents.known_records()
+        self._locate(self._contents.decoded(self.roster))
 
     def append(self, *events: Stored) -> None:
         """Put events on disk: all of them or, with an error, none."""
@@ -209,11 +180,11 @@ class Journal:
             for old, new in replaced.items()
         }
         self._store({"event": "upgrade", "replaced": records, "events": self._encoded(added)})
-        self._locate(self._decoded(self.roster))
+        self._locate(self._contents.decoded(self.roster))
 
     def _encoded(self, events: Sequence[Stored]) -> list[JsonObject]:
         back, records = Relocation(self.roster.order, len(self.roster)), []
-        for number, event in enumerate(events, self._last_number + 1):
+        for number, event in enumerate(events, self._contents.last_number + 1):
             inner = event.event if isinstance(event, Within) else event
             self._numbers[id(inner)] = number
             stored = event if isinstance(inner, Undo) else back.one(event, {})
@@ -263,58 +234,11 @@ class Journal:
         if self._writer is None:
             raise FileError(f"The journal {self.path} {self._closed_because}")
         self._writer.append(record)
-        self._take(0, record)
+        self._contents.take(record)
 
     def _store(self, record: JsonObject) -> None:
         """A journal that is only read holds it in memory."""
-        self._take(0, record) if self.is_read_only else self._write(record)
-
-    def _take(self, line: int, record: JsonObject) -> None:
-        if FORMAT_KEY in record:
-            self._version = _field(record, FORMAT_KEY, int)
-        if self._version > VERSION:
-            raise InputError(f"{self.path} is from a newer activecc. Upgrade to open it.")
-        if not self._data:
-            self._data = {k: _field(record["data"], k, kind) for k, kind in _DATA_FIELDS.items()}
-        elif record["event"] != "amend":
-            for part in record["events"] if record["event"] in ("batch", "upgrade") else [record]:
-                self._last_number = max(self._last_number, _field(part, "n", int))
-                self._records.append((line, part))
-            if replaced := record.get("replaced"):
-                parts = ((at, old, replaced.get(str(old["n"]), old)) for at, old in self._records)
-                self._records = [(at, new | {"n": old["n"]}) for at, old, new in parts if new]
-        if "roster" in record:
-            self._earlier_orders += [self.roster.order] * bool(len(self.roster))
-            self.roster = self.roster.after(record["roster"])
-        self._data |= record.get("data", {})
-        self._settings |= record.get("settings", {})
-        self.source |= record.get("source", {})
-
-    def _decoded(self, roster: Roster) -> Numbered:
-        """The events with their numbers, on the records of a roster."""
-        by_id = {name: record for record, name in enumerate(roster.ids)}
-
-        def locate(row: object) -> int:
-            if isinstance(row, str) and row in by_id:  # as versions 1 and 2 name it
-                return by_id[row]
-            if not isinstance(row, int) or not 0 <= row < len(roster):
-                raise ValueError(f"there is no row {row!r}")
-            return row
-
-        events: Numbered = []
-        steps: dict[int, Any] = {}  # those that can still be undone
-        for line, record in self._records:
-            with self._reading(line):
-                event: Any = decode_old(record, locate) or decode(record, locate, steps)
-                if event is None:
-                    continue
-                whole = Within(int(record["within"]), event) if "within" in record else event
-            events.append((record["n"], whole))
-            if isinstance(event, Undo):
-                del steps[record["of"]]
-            else:
-                steps[record["n"]] = event
-        return events
+        self._contents.take(record) if self.is_read_only else self._write(record)
 
     def _locate(self, stored: Numbered) -> None:
         """Fill `events` and `inherited`."""
@@ -325,15 +249,9 @@ class Journal:
         self._numbers = {id(known[id(e)]): n for n, e in inner if id(e) in known}
         self.inherited = relocation.inherited(events, roster.twins)
 
-    @contextmanager
-    def _reading(self, line: int) -> Iterator[None]:
-        try:
-            yield
-        except InputError:
-            raise
-        except (KeyError, TypeError, ValueError) as error:
-            fault = f"{error} is missing" if isinstance(error, KeyError) else str(error)
-            raise damaged(self.path, line, fault, is_header=line == self._header_line) from error
+
+def _n_answers(events: Iterable[Stored]) -> int:
+    return sum(isinstance(event, Answer | Choose) for event in events)
 
 
 def _describe(X: Matrix, keys: RowKeys | None) -> JsonObject:
@@ -354,24 +272,6 @@ def _check_kind(path: Path, then: JsonObject, now: JsonObject) -> None:
         )
     if now["ids"] != then["ids"]:
         raise other_data(path, "its rows had ids" if then["ids"] else "its rows had no ids")
-
-
-def _field(record: JsonObject, key: str, kind: type) -> Any:
-    if not isinstance(record[key], kind):
-        raise TypeError(f"{key!r} has the wrong type")
-    return record[key]
-
-
-def _once(records: dict[int, JsonObject]) -> Iterator[tuple[int, JsonObject]]:
-    """Leave out doubled lines. Every action has its own number, so no two true lines are equal.
-
-    An amendment has none and may well recur, and to take it twice does no harm.
-    """
-    seen: set[str] = set()
-    for line, record in records.items():
-        if (text := repr(record)) not in seen or record.get("event") == "amend":
-            seen.add(text)
-            yield line, record
 
 
 def _warn(message: str) -> None:
