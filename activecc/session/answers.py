@@ -117,6 +117,8 @@ class StandingAnswers:
     def take(self, step: Step | Checkpoint) -> None:
         if isinstance(step, Answer):
             self._add([step])
+            if step.confirmed:  # it may change which of the earlier ones bind
+                self._tally = None
         elif isinstance(step, Choose):
             self._choose(step)
         elif isinstance(step, Shaping):

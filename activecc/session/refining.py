@@ -40,7 +40,6 @@ class GroupStore:
         self._n_seen = len(stored := self._stored())
         renumbered = list(_renumbered(stored, self._offsets))
         self.events = inward.all((event for _, event in renumbered), known)
-        self.inherited = inward.inherited(event for _, event in renumbered)
         self._originals = {id(known[id(e)]): within for within, e in renumbered if id(e) in known}
 
     def _stored(self) -> list[Within]:

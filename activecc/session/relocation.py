@@ -70,7 +70,7 @@ class Relocation:
     def _row(self, row: int) -> int:
         return int(self._places[row])
 
-    def inherited(self, events: Iterable[Stored], twins: Array | None = None) -> list[Answer]:
+    def inherited(self, events: Iterable[Stored], twins: Array) -> list[Answer]:
         """What the answers on rows that are gone imply for the others.
 
         Such a row's answers pass to its place among the `twins`, if an equal row is still there, or
@@ -87,11 +87,7 @@ class Relocation:
             and answer.via != "move"
             and min(self._row(answer.i), self._row(answer.j)) < 0
         ]
-        heirs = (
-            self._places.copy()
-            if twins is None
-            else np.where(self._places < 0, twins, self._places)
-        )
+        heirs = np.where(self._places < 0, twins, self._places)
         while pending := [a for a in said if a.same and (heirs[a.i] < 0) != (heirs[a.j] < 0)]:
             for answer in pending:
                 ends = [answer.i, answer.j]

@@ -19,7 +19,7 @@ def resume(
     first: Model, n_rows: int, settings: Settings, store: Store | None, reading: str
 ) -> Engine:
     def fresh() -> Engine:
-        log = EventLog((), n_rows, () if store is None else store.inherited)
+        log = EventLog((), n_rows, store.inherited if isinstance(store, Journal) else ())
         return Engine(first, n_rows, settings, log, reading)
 
     if store is None:

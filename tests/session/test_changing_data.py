@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score as ari
 from activecc import (
     ActiveCCError,
     ActiveCCWarning,
+    Choice,
     ConstraintSet,
     LabelOracle,
     Session,
@@ -160,3 +161,15 @@ def test_a_spoilt_checkpoint_is_named(path):
     path.write_text(path.read_text().replace('"table": "e', '"table": "AAAAe'))
     with pytest.raises(ActiveCCError, match='last line that has "checkpoint"'):
         Session(X, path=path)
+
+
+def test_an_undo_after_a_change_gives_one_result(path):
+    with Session(X, path=path, random_state=0) as session:
+        session.run(LabelOracle(y), 5).tell((0, 1), True)
+        session.choose(Choice(2, (0, 3)), 3)
+    with Session(X[1:], path=path) as session:
+        session.undo()
+        seen = session.run(LabelOracle(y[1:]), 2).confidence()
+    path.with_name(".j.jsonl.snapshot").unlink()
+    with Session(X[1:], path=path) as again:
+        assert (again.confidence() == seen).all()

@@ -213,9 +213,8 @@ def test_predict_gives_the_sessions_own_rows_their_labels(session):
 
 
 def test_answers_do_not_drain_one_named_group_into_another():
-    points = make_blobs(45, centers=1, random_state=0)[0] + np.tile(
-        [(0, 0), (20, 0), (0, 20)], (15, 1)
-    )
+    points = make_blobs(45, centers=[(0, 0)], random_state=2)[0]
+    points += np.tile([(0, 0), (10, 0), (0, 10)], (15, 1))
     session = Session(points, random_state=0)
     for cluster in range(3):
         session.name_cluster(cluster, f"group {cluster}")
@@ -223,8 +222,14 @@ def test_answers_do_not_drain_one_named_group_into_another():
     for pair in ((0, 1), (3, 4), (0, 4)):
         session.tell(pair, True)
         session.confirm(pair)
-    assert (session.labels()[5:] == before[5:]).all()
+    assert session._state.outcome.drains and (session.labels()[5:] == before[5:]).all()
     (proposal,) = session.proposals()
     assert (proposal.kind, set(proposal.clusters)) == ("merge", set(before[:2]))
     session.decline(proposal)
     assert (session.labels()[5:] == before[5:]).all() and not session.proposals()
+
+
+def test_what_a_merge_has_overruled_is_not_offered_for_review(session):
+    session.merge(cluster_of(session, 0), cluster_of(session, 1))
+    overruled = {(a.i, a.j) for a in session.answers if a.overruled}
+    assert overruled and not overruled & {(q.i, q.j) for q in session.review(50)}

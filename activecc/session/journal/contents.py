@@ -31,10 +31,12 @@ class Contents:
     ----------
     data : the number of `rows`, their `fingerprint`, and whether they have `ids`
     earlier_orders : what the roster's order was before each change of the data
+    last_number, changed_after : the number of the last event, and of the last before such a change
     """
 
     def __init__(self, path: Path, lines: Lines) -> None:
         self.path, self.version, self.last_number = path, VERSION, 0
+        self.changed_after = 0
         self.data: JsonObject = {}
         self.settings: JsonObject = {}
         self.source: JsonObject = {}
@@ -66,7 +68,7 @@ class Contents:
                 self.earlier_orders.append(self.roster.order)
             elif not (is_first or self.data["ids"]):  # versions 1 and 2 counted rows by position
                 self.earlier_orders.append(np.arange(self.data["rows"]))
-            self.roster = self.roster.after(record["roster"])
+            self.roster, self.changed_after = self.roster.after(record["roster"]), self.last_number
         self.data |= record.get("data", {})
         self.settings |= record.get("settings", {})
         self.source |= record.get("source", {})

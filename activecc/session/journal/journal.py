@@ -244,10 +244,12 @@ class Journal:
         """Fill `events` and `inherited`."""
         roster, known = self.roster, dict[int, Any]()
         relocation = Relocation(roster.rows, len(roster.order))
-        self.events = relocation.all(events := [event for _, event in stored], known)
+        self.events = relocation.all((event for _, event in stored), known)
         inner = ((n, e.event if isinstance(e, Within) else e) for n, e in stored)
         self._numbers = {id(known[id(e)]): n for n, e in inner if id(e) in known}
-        self.inherited = relocation.inherited(events, roster.twins)
+        # Later events must not count, or the next opening would inherit something else.
+        earlier = (event for n, event in stored if n <= self._contents.changed_after)
+        self.inherited = relocation.inherited(earlier, roster.twins)
 
 
 def _n_answers(events: Iterable[Stored]) -> int:

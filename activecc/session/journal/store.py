@@ -6,16 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from activecc.session.events import Answer, Stored
+from activecc.session.events import Stored
 
 
 class Store(Protocol):
     @property
     def events(self) -> Sequence[Stored]: ...
-
-    @property
-    def inherited(self) -> Sequence[Answer]:
-        """What the answers on rows that have left imply for the others."""
 
     @property
     def is_read_only(self) -> bool: ...

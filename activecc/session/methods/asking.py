@@ -62,7 +62,7 @@ class Asking(SessionCore):
         """Up to `n` answers held, most suspect first, to `confirm`, `revise` or `retract`."""
         state = self._state
         suspicion = state.pruned.suspicion + state.pruned.is_dropped
-        settled = {(a.i, a.j) for a in state.standing.answers if a.confirmed}
+        settled = {(a.i, a.j) for a in state.standing.answers if a.confirmed or a.overruled}
         order = np.argsort(-suspicion, kind="stable")
         ranked = dict.fromkeys((i, j) for i, j in state.stated.pairs[order].tolist())
         pairs = [pair for pair in ranked if pair not in settled][: check_count(n, "n")]
