@@ -80,7 +80,7 @@ def open_session(
     label_column : column name, optional
         A partly filled column of class names, in which the values in `unknown` mean none.
     accept_changes : bool
-        Keep the answers on rows that were edited since the journal was written.
+        Take each changed row for the one that stood in its place, or had its id, however unlike.
     **options
         The commands' options for columns and files, with underscores: `id_column`, `truth`,
         `ignore`, `number`, `category`, `date`, `text`, `scale`, `text_model`, `sheet` and so on.

@@ -3,10 +3,11 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 
-from activecc import ActiveCCError, ActiveCCWarning, open_session
+from activecc import ActiveCCError, ActiveCCWarning, open_session, read_constraints
 from activecc.io.row_keys import RowKeys
 from activecc.session.event_log import EventLog
 from activecc.session.events import Answer, Confirm, Group, Name, Retract, Revise, Undo
@@ -187,3 +188,27 @@ def test_an_undo_keeps_its_step_when_later_ones_leave_and_come_back(tmp_path):
         journal.append(own := Answer(0, 1, True), bought, Undo(own))
     assert EventLog(events_in(path, keys=keys("abc"))).standing.answers == []
     assert EventLog(events_in(path, keys=keys("abcd"))).standing.answers == [bought]
+
+
+@pytest.mark.filterwarnings("error::activecc.ActiveCCWarning")
+def test_version_3_still_opens(tmp_path):
+    shutil.copytree(FIXTURES.with_name("version3"), tmp_path, dirs_exist_ok=True)
+    with open_session(tmp_path / "fruit.csv", journal=tmp_path / "fruit.jsonl") as session:
+        table = session.to_frame()
+        assert list(table["cluster_name"]) == ["Citrus"] * 3 + ["Berries"] * 3 + ["Pomes"] * 3
+        assert list(table["subcluster_name"][6:]) == ["Cooked", "Cooked", "Raw"]
+        assert (session.absorbed_names, session.n_questions) == ({"Drupes": "Berries"}, 1)
+
+
+def test_the_moves_and_names_of_version_2_become_steps_once(cli):
+    shutil.copy(FIXTURES.with_name("version2") / "shaped.jsonl", ".")
+    fruit = pd.read_csv(FIXTURES.with_name("version3") / "fruit.csv")
+    labels = ["Citrus"] * 3 + [None] * 5 + ["Apples"]
+    cli("export shaped.jsonl --constraints said.csv")
+    assert {3, 4, 5} in map(set, read_constraints("said.csv").groups())
+    for _ in range(2):
+        with open_session(fruit, journal="shaped.jsonl", labels=labels) as session:
+            names = list(session.to_frame()["cluster_name"])
+            assert names == ["Citrus"] * 3 + ["Berries"] * 3 + ["Pomes"] * 3
+            assert session.absorbed_names == {"Drupes": "Berries"}
+    assert Path("shaped.jsonl").read_text().count('"upgrade"') == 1

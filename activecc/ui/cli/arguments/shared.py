@@ -93,7 +93,7 @@ MovedData = Annotated[
     str | None, option("--data", metavar="DATA", help="The labelled data, if it has moved.")
 ]
 AcceptChanges = Annotated[
-    bool, option("--accept-changes", help="Keep the answers on rows that were edited since.")
+    bool, option("--accept-changes", help="Take each changed row for the one that stood there.")
 ]
 Names = list[str] | None
 
