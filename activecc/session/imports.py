@@ -16,10 +16,11 @@ from activecc.constraints import ConstraintSet
 from activecc.errors import InputError
 from activecc.session.engine import Engine
 from activecc.session.event_log import EventLog
-from activecc.session.events import Answer, Event, Group, Move, Name, is_import
+from activecc.session.events import Answer, Event, Group, Move
 from activecc.session.groups import cluster_named
 from activecc.session.journal import Journal
 from activecc.session.state import State
+from activecc.session.upgrade import old_label_rows
 
 
 def new_imports(
@@ -31,7 +32,10 @@ def new_imports(
     if answers and any(_is_earlier_set(constraints, answers, o, engine.log) for o in orders):
         answers = []
     classes = _classes(labels)
-    held = _held(engine.log, classes)
+    moves = (event for event in engine.log.events if isinstance(event, Move) and event.imported)
+    held = old_label_rows(journal, classes) | {
+        row: move.name for move in moves for row in move.rows
+    }
     if any(_are_earlier_labels(classes, held, o) for o in orders if len(o) == len(labels)):
         classes = {}
     return [*answers, *_moves(classes, held, engine)]
@@ -118,13 +122,3 @@ def _classes(labels: Iterable[Any]) -> dict[str, list[int]]:
 def _as_text(label: Any) -> str:
     """A column of whole numbers with gaps arrives as floats."""
     return str(int(label) if isinstance(label, float) and label.is_integer() else label)
-
-
-def _held(log: EventLog, classes: dict[str, list[int]]) -> dict[int, str]:
-    """Each row's last imported label. Journal 2 held labels as constraints, and names."""
-    events = log.events
-    linked = {row for e in events if isinstance(e, Answer) and e.imported for row in (e.i, e.j)}
-    named = {event.name for event in events if isinstance(event, Name)} & classes.keys()
-    held = {row: label for label in named for row in classes[label] if row in linked}
-    moves = (event for event in events if isinstance(event, Move) and is_import(event))
-    return held | {row: move.name for move in moves for row in move.rows}

@@ -12,7 +12,7 @@ from activecc.session.event_log import EventLog
 from activecc.session.events import Stored, Undo
 from activecc.session.journal import Journal, Store
 from activecc.session.settings import Settings
-from activecc.session.upgrade import has_old_events, translated
+from activecc.session.upgrade import has_old_events, upgrade
 
 
 def resume(
@@ -25,7 +25,7 @@ def resume(
     if store is None:
         return fresh()
     if isinstance(store, Journal) and has_old_events(store.events):
-        store.upgrade(*translated(store.events, fresh()))
+        upgrade(store, fresh())
     engine = fresh()
     for event in store.events:
         # Of an older journal's moves, those are left whose rows have all gone.

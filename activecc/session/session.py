@@ -235,10 +235,8 @@ class Session(Results, Grouping, Correcting, Asking):
         """Each row's sub-group as `ids`, with −1 outside the `refined` clusters, and `names`."""
         if not self.refined:
             return None
-        ids, names = (
-            np.where(np.isin(self._state.placed[0], self.refined), 0, -1),
-            dict[tuple[int, int], str](),
-        )
+        ids = np.where(np.isin(self._state.placed[0], self.refined), 0, -1)
+        names: dict[tuple[int, int], str] = {}
         for cluster, rows, inner in self._inner_sessions():
             ids[rows] = inner.labels()
             names |= {(cluster, own): name for own, name in inner.names.items()}

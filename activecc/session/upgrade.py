@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,21 +10,22 @@ import numpy as np
 
 from activecc._arrays import Array
 from activecc.session.engine import Engine
-from activecc.session.events import Event, Group, Move, Name, Shaping, Undo
+from activecc.session.events import Answer, Event, Group, Move, Name, Shaping, Undo
+from activecc.session.journal import Journal
 from activecc.session.journal.legacy import OldMove, OldName
 from activecc.session.shaping import Shaper
 from activecc.session.state import State
+
+_OLD_NAMES = "old names"
 
 
 def has_old_events(events: Iterable[Any]) -> bool:
     return any(isinstance(event, OldMove | OldName) and event.rows for event in events)
 
 
-def translated(events: Sequence[Any], engine: Engine) -> tuple[dict[int, Any], list[Event]]:
-    """By the id of each old event its replacement or None, and the events to add at the end.
-
-    The `engine` starts from an empty log. Names come last, since they used to follow their rows.
-    """
+def upgrade(journal: Journal, engine: Engine) -> None:
+    """The `engine` starts from an empty log. Names come last, as they used to follow their rows."""
+    events: Sequence[Any] = journal.events
     replaced: dict[int, Any] = {}
     for event in events:
         if isinstance(event, OldName | OldMove):
@@ -39,7 +40,17 @@ def translated(events: Sequence[Any], engine: Engine) -> tuple[dict[int, Any], l
     for step in _names(events, engine):
         added.append(step)
         engine.take(step)
-    return replaced, added
+    journal.amend(source={_OLD_NAMES: sorted({e.name for e in events if isinstance(e, OldName)})})
+    journal.upgrade(replaced, added)
+
+
+def old_label_rows(journal: Journal | None, classes: Mapping[str, list[int]]) -> dict[int, str]:
+    """Known labels used to be imported as constraints, with a name for each class."""
+    if journal is None or not (named := classes.keys() & journal.source.get(_OLD_NAMES, ())):
+        return {}
+    imported = (e for e in journal.events if isinstance(e, Answer) and e.imported)
+    linked = {row for answer in imported for row in (answer.i, answer.j)}
+    return {row: label for label in named for row in classes[label] if row in linked}
 
 
 def _step(move: Any, state: State) -> Shaping:

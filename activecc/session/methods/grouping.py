@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from dataclasses import replace
 
 import numpy as np
@@ -24,7 +25,7 @@ from activecc.session.proposals import Proposal, find_proposals
 from activecc.session.shaping import Shaper
 
 
-class Grouping(SessionCore):
+class Grouping(SessionCore, ABC):
     def _shaper(self, annotator: str | None) -> Shaper:
         return Shaper(self._state, self.known_as(annotator))
 
@@ -80,8 +81,9 @@ class Grouping(SessionCore):
         self._record(merge)
         return merge.group.id
 
+    @abstractmethod
     def _unused_subcluster(self, cluster: int) -> int:
-        raise NotImplementedError
+        """An id above those of all the cluster's sub-groups."""
 
     def propose_split(self, cluster: int) -> Array:
         """The rows that would leave a cluster if it were two, for `separate`. There may be none."""
