@@ -29,8 +29,8 @@ class RowKeys:
 
     @cached_property
     def sketches(self) -> Array:
-        """0 for rows with ids, which need none, and for rows whose likeness means nothing."""
-        return np.zeros_like(self.digests) if self.ids or self.sketch is None else self.sketch()
+        """0 for rows whose likeness cannot be told from their cells."""
+        return np.zeros_like(self.digests) if self.sketch is None else self.sketch()
 
     def digest(self, row: int) -> str:
         return f"{int(self.digests[row]):016x}"

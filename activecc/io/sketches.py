@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 import zlib
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from activecc.io.tables.numbers import plain_numbers
 _BINS = 16  # of four bits each, of which 0 stands for an empty bin
 _SHIFTS = np.arange(0, 64, 4, dtype=np.uint64)
 _EMPTY = np.uint64(2**64 - 1)
+_SHORT = 3  # words
 _WORD = re.compile(r"\w+")
 
 
@@ -37,13 +39,24 @@ def _tokens(cells: Any) -> tuple[Array, Array]:
     """The row of each word or number, and its bits."""
     if (numbers := plain_numbers(cells)) is not None:
         return np.arange(len(numbers)), number_bits(numbers)
+    values = list(map(cell_value, cells))
+    numeric = [row for row, value in enumerate(values) if not isinstance(value, str)]
     found = [
-        (row, zlib.crc32(word.encode(errors="replace")))
-        for row, cell in enumerate(cells)
-        for word in _WORD.findall(str(cell_value(cell)).lower())
+        (row, zlib.crc32(piece.encode(errors="replace")))
+        for row, value in enumerate(values)
+        if isinstance(value, str)
+        for piece in _pieces(value)
     ]
     rows, bits = np.array(found, np.int64).reshape(-1, 2).T
-    return rows, bits.astype(np.uint64)
+    numbers = number_bits(np.array([values[row] for row in numeric], float))
+    return np.r_[rows, np.array(numeric, np.int64)], np.r_[bits.astype(np.uint64), numbers]
+
+
+def _pieces(value: str) -> list[str]:
+    """A text's words. Of a short text its pairs of letters, or one typo would leave nothing."""
+    if len(words := _WORD.findall(value.lower())) > _SHORT:
+        return words
+    return [a + b for a, b in pairwise(f" {' '.join(words)} ")]
 
 
 def matrix_digests(X: Matrix) -> Array:

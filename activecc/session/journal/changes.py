@@ -77,66 +77,93 @@ class Matcher:
         records = pd.Index(roster.ids).get_indexer(self.keys.ids)
         known = np.flatnonzero(records >= 0)
         edited = known[roster.digests[records[known]] != digests[known]]
-        # Ids that are row numbers stay where they are while the rows move.
+        # Ids that are row numbers stay where they are while the rows move, or in another file.
         swapped = edited[np.isin(digests[edited], roster.digests[records[edited]])]
         if 2 * len(swapped) > len(edited) and not self.accept_changes:
             raise EditedError(
                 f"{changed_since(self.path)} the ids {places(self.keys, swapped)} now stand for "
                 "records that had other ids."
             )
+        if 2 * len(edited) > len(known) and not self.accept_changes:
+            unlike = edited[self._likeness(records[edited], edited) <= self._unlike]
+            if 2 * len(unlike) > len(known):
+                raise EditedError(
+                    f"{changed_since(self.path)} most records are unlike those that had their ids "
+                    f"({places(self.keys, unlike)})."
+                )
         return records
 
     def by_content(self, with_neighbours_only: bool = False) -> Array:
-        """Among equal rows, those with the same neighbours are matched first."""
+        """Among equal rows, those in the same place or with the same neighbours go first."""
         roster, digests = self.roster, self.keys.digests
         known = np.r_[roster.order, np.flatnonzero(roster.rows < 0)]
         records, is_free = np.full(len(digests), -1), np.ones(len(known), bool)
+        if len(digests) == len(roster.order) and not with_neighbours_only:
+            unmoved = np.flatnonzero(roster.digests[roster.order] == digests)
+            records[unmoved], is_free[unmoved] = roster.order[unmoved], False
         for shifts in ((1, -1), (1,), (-1,), ())[: 3 if with_neighbours_only else 4]:
             old, new = np.flatnonzero(is_free), np.flatnonzero(records < 0)
             then, now = (_with_neighbours(d, shifts) for d in (roster.digests[known], digests))
             at = _numbered(then[old]).get_indexer(_numbered(now[new]))
             records[new[at >= 0]], is_free[old[at[at >= 0]]] = known[old[at[at >= 0]]], False
+        free = set(known[is_free].tolist()) if roster.former else set()
+        for row in np.flatnonzero(records < 0).tolist() if free else ():
+            if (record := roster.former.get(int(digests[row]))) in free:
+                records[row] = record
+                free.remove(record)
         return records
 
     def _with_edits(self, records: Array) -> Array:
         """A changed row may be an old one if it stands between the same two unchanged rows."""
-        order, records = self.roster.order, records.copy()
+        order, records = self.roster.order, self._with_same_words(records)
         is_gone = ~np.isin(order, records)
         rows = np.flatnonzero((records < 0) | np.isin(records, order))  # not those that came back
         old_gaps = dict(_gaps(order, is_gone))
         new_gaps = {ends: rows[run] for ends, run in _gaps(records[rows], records[rows] < 0)}
-        gaps = [
-            (ends, order[old_gaps[ends]], new) for ends, new in new_gaps.items() if ends in old_gaps
-        ]
-        # Were rows both added and removed elsewhere, two might have met in one place by chance.
-        is_calm = len(gaps) in (len(old_gaps), len(new_gaps))
-        may_accept = self.accept_changes and 2 * is_gone.sum() <= len(order)
-        for ends, old, new in gaps:
-            is_lone = is_calm and len(old) == len(new) == 1 and min(ends) >= 0
+        is_minor = 2 * is_gone.sum() <= len(order)
+        for ends in new_gaps.keys() & old_gaps.keys():
+            old, new = order[old_gaps[ends]], new_gaps[ends]
             is_in_place = len(old) == len(new) or (ends[1] < 0 and len(old) < len(new))
-            if is_lone or (is_in_place and may_accept):
+            if is_in_place and is_minor and self.accept_changes:
                 records[new[: len(old)]] = old
             elif self.roster.sketches[old].any():
-                self._match_alike(records, old, new)
-            elif is_in_place and 2 * is_gone.sum() <= len(order):
+                # At the data's ends, rows are often dropped and added in equal numbers.
+                is_pinned = len(old) == len(new) and (len(old) == 1 or min(ends) >= 0)
+                self._match_alike(records, old, new, _LEAST_LIKENESS if is_pinned else self._unlike)
+            elif is_in_place and is_minor:
                 where = places(self.keys, new[: len(old)])
                 raise EditedError(f"{changed_since(self.path)} there is an edit in {where}.")
         return records
 
-    def _match_alike(self, records: Array, old: Array, new: Array) -> None:
+    def _with_same_words(self, records: Array) -> Array:
+        """A row whose sketch is that of just one missing record is that one, wherever it stands."""
+        records, gone = records.copy(), np.setdiff1d(self.roster.order, records)
+        if len(gone) and len(new := np.flatnonzero(records < 0)):
+            then = pd.Series(gone, self.roster.sketches[gone])
+            now = pd.Series(new, self.keys.sketches[new])
+            then, now = (one[~one.index.duplicated(False) & (one.index > 0)] for one in (then, now))
+            then, now = then.align(now, join="inner")
+            records[now.to_numpy()] = then.to_numpy()
+        return records
+
+    def _match_alike(self, records: Array, old: Array, new: Array, unlike: float) -> None:
         """In their order, counted from either end of the gap."""
         size = min(len(old), len(new))
         for part in (slice(size), slice(-size, None)):
             then, now = old[part], new[part]
-            is_alike = likeness(self.roster.sketches[then], self.keys.sketches[now]) > self._unlike
+            is_alike = self._likeness(then, now) > unlike
             if 2 * is_alike.sum() >= size:
                 is_alike &= (records[now] < 0) & ~np.isin(then, records[new])
                 records[now[is_alike]] = then[is_alike]
 
+    def _likeness(self, records: Array, rows: Array) -> Array:
+        return likeness(self.roster.sketches[records], self.keys.sketches[rows])
+
     @cached_property
     def _unlike(self) -> float:
         sketches = self.roster.sketches[self.roster.order]
-        return max(_LEAST_LIKENESS, np.quantile(likeness(sketches[1:], sketches[:-1]), _UNLIKE))
+        neighbours = likeness(sketches[1:], sketches[:-1])
+        return max(_LEAST_LIKENESS, np.quantile(neighbours, _UNLIKE) if len(neighbours) else 0)
 
 
 def _with_neighbours(digests: Array, shifts: tuple[int, ...]) -> Array:

@@ -21,12 +21,14 @@ class Roster:
     sketches : 0 where there is none
     ids : empty if the rows have none
     order : the record in each row of the data
+    former : the record that had each digest before it was edited
     """
 
     digests: Array = field(default_factory=lambda: np.empty(0, np.uint64))
     sketches: Array = field(default_factory=lambda: np.empty(0, np.uint64))
     ids: list[str] = field(default_factory=list)
     order: Array = field(default_factory=lambda: np.empty(0, np.int64))
+    former: dict[int, int] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.digests)
@@ -84,4 +86,6 @@ class Roster:
         ids = self.ids + [str(name) for record, name in named if record >= len(self)]
         if not 0 <= order.min() <= order.max() < len(digests):
             raise ValueError("it names records that the journal does not have")
-        return Roster(digests, sketches, ids, order)
+        edited = records[records < len(self)]
+        former = dict(zip(self.digests[edited].tolist(), edited.tolist(), strict=True))
+        return Roster(digests, sketches, ids, order, self.former | former)

@@ -3,11 +3,13 @@
 import base64
 import json
 import warnings
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from activecc import ActiveCCError
+from activecc import ActiveCCError, open_session
 from activecc.io.row_keys import RowKeys, matrix_keys
 from activecc.session.events import Answer
 from activecc.session.journal import Journal
@@ -50,7 +52,7 @@ CHANGES = {
     "the end replaced": (np.r_[X[:-5], OTHER[:5]], np.r_[ALL[:-5], NEW]),
     "a run replaced": (np.r_[X[:9], OTHER[:5], X[14:]], np.r_[ALL[:9], NEW, ALL[14:]]),
     "cells edited": (edited(X, 0, 7, 8, 9, N - 1), ALL),
-    "one row written anew": (edited(X, 7, columns=slice(None)), ALL),
+    "one row replaced": (edited(X, 7, columns=slice(None)), np.where(ALL == 7, -1, ALL)),
     "edited beside a new row": (np.insert(edited(X, 7), 7, OTHER[0], 0), np.insert(ALL, 7, -1)),
     "edited beside a removed row": (np.delete(edited(X, 7), 8, 0), np.delete(ALL, 8)),
     "a new row where one was, by chance": (
@@ -102,20 +104,53 @@ def test_distances_whose_rows_were_swapped_are_not_taken_for_edited_ones(tmp_pat
 
 
 def with_ids(rows, origins):
-    return RowKeys(matrix_keys(rows).digests, [f"id{origin}" for origin in origins])
+    return replace(matrix_keys(rows), ids=[f"id{origin}" for origin in origins])
 
 
 def test_an_id_keeps_its_answers_through_any_edit(tmp_path):
     path = begin(tmp_path / "j", with_ids(X, ALL))
-    assert answers(path, with_ids(OTHER[9:], SHUFFLED[9:])) == expected(SHUFFLED[9:])
+    now = np.r_[OTHER[:99], edited(X, *ALL)[99:]][SHUFFLED[9:]]
+    assert answers(path, with_ids(now, SHUFFLED[9:])) == expected(SHUFFLED[9:])
     assert answers(path, with_ids(X, ALL)) == expected(ALL)
 
 
-def test_ids_that_stayed_behind_when_the_rows_were_sorted_are_doubted(tmp_path):
+@pytest.mark.parametrize(("now", "cause"), [(X[::-1], "had other ids"), (OTHER, "are unlike")])
+def test_ids_that_are_only_row_numbers_are_doubted(tmp_path, now, cause):
     path = begin(tmp_path / "j", with_ids(X, ALL))
-    with pytest.raises(EditedError, match=r"id0, id1, .* had other ids"):
-        answers(path, with_ids(X[::-1], ALL))
-    assert answers(path, with_ids(X[::-1], ALL), accept_changes=True) == expected(ALL)
+    with pytest.raises(EditedError, match=cause):
+        answers(path, with_ids(now, ALL))
+    assert answers(path, with_ids(now, ALL), accept_changes=True) == expected(ALL)
+
+
+def test_an_older_copy_is_known_in_any_order(tmp_path):
+    path = begin(tmp_path / "j", matrix_keys(X))
+    answers(path, matrix_keys(edited(X, 7, columns=slice(2))))
+    assert answers(path, matrix_keys(X[SHUFFLED])) == expected(SHUFFLED)
+
+
+def of_cells(*columns):
+    return open_session(pd.DataFrame(dict(enumerate(columns)))).dataset.keys(
+        ["0", "1"][: len(columns)]
+    )
+
+
+def test_typos_in_single_words_and_a_full_stop_in_sorted_texts(tmp_path):
+    words = ["apple", "pear", "quince", "medlar", "cherry", "currant", "grape", "lemon"]
+    path = begin(tmp_path / "words", of_cells(words))
+    mended = ["aple", *words[1:3], *words[4:7], "lemmon"]
+    assert answers(path, of_cells(mended)) == expected([0, 1, 2, 4, 5, 6, 7], 8)
+    texts = [f"where can I buy one {word}" for word in words]
+    path = begin(tmp_path / "texts", of_cells(texts))
+    assert answers(path, of_cells([f"{t}." for t in texts[::-1]])) == expected(range(7, -1, -1), 8)
+
+
+def test_a_value_is_renamed_in_a_table_full_of_equal_rows(tmp_path):
+    colours, sizes = (
+        rng.choice(["red", "green", "blue", "black"], N),
+        rng.choice(["small", "large"], N),
+    )
+    path = begin(tmp_path / "j", of_cells(colours, sizes))
+    assert answers(path, of_cells(np.char.replace(colours, "red", "reed"), sizes)) == expected(ALL)
 
 
 def version_2(path, digests, n_answered=N):
@@ -134,7 +169,7 @@ def version_2(path, digests, n_answered=N):
     return path
 
 
-@pytest.mark.parametrize("change", ["sorted", "sorted, cut and extended", "one row written anew"])
+@pytest.mark.parametrize("change", ["sorted", "sorted, cut and extended"])
 def test_a_version_2_journal_follows_its_rows_by_their_marks(tmp_path, change):
     path, (now, origins) = version_2(tmp_path / "j", matrix_keys(X).digests, 30), CHANGES[change]
     assert answers(path, matrix_keys(now)) == expected(origins, 30)
