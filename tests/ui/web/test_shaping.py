@@ -12,6 +12,18 @@ def press(page, expect, key):
     page.keyboard.press(key)
 
 
+def fits_320_px(page):
+    """With a mouse, so that the buttons show their keys."""
+    size = page.viewport_size
+    page.set_viewport_size({"width": 320, "height": 600})
+    fits = page.evaluate(
+        """[document.documentElement, ...document.querySelectorAll(".answers button")]
+        .every((node) => node.scrollWidth <= node.clientWidth)"""
+    )
+    page.set_viewport_size(size)
+    return fits
+
+
 def test_a_proposal_is_asked_next_and_a_name_can_be_undone(host, visit, expect):
     site = host()
     for first, name in enumerate("abc"):
@@ -20,6 +32,7 @@ def test_a_proposal_is_asked_next_and_a_name_can_be_undone(host, visit, expect):
     page, undo = visit(site.link), "#notice button"
     expect(page.locator(".question h2")).to_have_text("Are “a” and “b” one group?")
     expect(page.locator(".side > .bar")).to_have_text(["a15 rows", "b15 rows"])
+    assert fits_320_px(page)
     press(page, expect, "y")
     expect(page.locator(".group")).to_have_count(2)
     page.locator(undo).click()
@@ -51,6 +64,10 @@ def test_work_inside_a_group_outlasts_a_reload_and_a_change(host, visit, person,
     expect(page.locator("#progress")).to_have_text(f"{len(rows)} rows · 1 answer saved")
     (said,) = site.session.refine(b).answers
     assert rows[[said.i, said.j]].tolist() == sorted(3 * row + 1 for row in shown)
+
+    press(page, expect, "c")
+    expect(page.locator(".find")).to_be_visible()
+    assert fits_320_px(page)
 
     table = pd.read_csv(person.download(page, "CSV"))
     assert table["subcluster"].dropna().index.tolist() == rows.tolist()
