@@ -44,6 +44,7 @@ def topic_remark(views: SessionViews, rows: tuple[int, ...]) -> str:
     """Why a question comes first, if it is about new rows that fit no group."""
     for topic in (one for one in views.proposals() if one.kind == "topic"):
         if new := [row for row in rows if row in topic.rows]:
-            others = f", like {count(len(topic.rows) - 1, 'other row')}" if topic.rows[1:] else ""
-            return f"A new topic? {views.records.name(new[0])} is new and fits no group{others}."
+            # No count: a topic also has rows that only resemble those that were announced.
+            what = "goes with new rows that fit" if topic.rows[1:] else "is new and fits"
+            return f"A new topic? {views.records.name(new[0])} {what} no group."
     return ""

@@ -83,7 +83,7 @@ def test_changed_data_is_announced_and_followers_are_shown(start, shop, visit, p
         file.writelines(f"N{n},{40 + n / 10},{40 + n % 4 / 5},d\n" for n in range(12))
     page = visit(start("shop.csv --truth kind")[1])
     expect(page.locator("#change")).to_contain_text("12 rows added")
-    expect(page.locator(".remark")).to_contain_text("is new and fits no group, like 11 other rows")
+    expect(page.locator(".remark")).to_contain_text("goes with new rows that fit no group.")
 
     page.click("#tab-rows")
     page.fill("#search", "N1")
