@@ -62,7 +62,7 @@ class Extent(BaseModel):
 
 
 def overview(controller: AnnotatorController, extent: Extent) -> Json:
-    """`groups` lists all groups, and `clusters` the first ones with some members."""
+    """`groups` lists all groups, and `clusters` the first ones and people's own, with members."""
     session, views = controller.session, controller.views
     survey, doubts = views.overview(extent.exact), views.doubts()
     groups, advice = cards.groups(controller, extent.exact), session.advice()
@@ -70,14 +70,17 @@ def overview(controller: AnnotatorController, extent: Extent) -> Json:
     # They take every row's place, which large data gets only in a pause.
     parts = _subgroups(controller) if survey.is_exact else {}
     groups = [group | {"refined": group["id"] in refined} for group in groups]
+    standing = [entry for entry in views.history() if entry.stands]
+    ids = [cluster.id for cluster in survey.clusters]
+    carded = {*ids[: extent.cards], *_shaped_groups(standing, set(ids))[: extent.cards]}
     clusters = [
         group
         | {"subgroups": parts.get(cluster.id, [])}
         | {"typical": cards.members(controller, cluster.id, cluster.typical)}
         | {"doubtful": cards.members(controller, cluster.id, cluster.doubtful)}
-        for group, cluster in zip(groups[: extent.cards], survey.clusters, strict=False)
+        for group, cluster in zip(groups, survey.clusters, strict=True)
+        if cluster.id in carded
     ]
-    standing = [entry for entry in views.history() if entry.stands]
     latest = sorted(standing, key=lambda entry: -entry.place)[: extent.history]
     return {
         "version": controller.version,
@@ -98,6 +101,13 @@ def overview(controller: AnnotatorController, extent: Extent) -> Json:
         "settled_count": doubts.n_settled,
         "doubt_status": doubts.status(),
     }
+
+
+def _shaped_groups(history: list[HistoryItem], ids: set[int]) -> list[int]:
+    """Those of the `ids` that someone has founded, named or shaped, the latest first."""
+    steps = (entry.event for entry in reversed(history))
+    shaped = dict.fromkeys(step.group.id for step in steps if isinstance(step, Shaping))
+    return [cluster for cluster in shaped if cluster in ids]
 
 
 def _subgroups(controller: AnnotatorController) -> dict[int, list[Json]]:

@@ -203,3 +203,16 @@ def test_a_row_number_from_before_a_group_changed_moves_nothing(connect):
     assert move.status_code == 410 and not session.refine(cluster).events
     client.params = client.get("/").url.params
     assert client.get("/api/record", params=client.params.set("row", 0)).json()["name"] == "P0"
+
+
+def test_a_group_of_one_s_own_has_a_card_however_many_come_before_it(connect):
+    client, session = connect(n_clusters=3)
+
+    def cards():
+        overview = client.get("/api/overview", params=client.params.set("cards", 1)).json()
+        return [cluster["id"] for cluster in overview["clusters"]]
+
+    session.name_cluster(2, "Last")
+    assert cards() == [0, 2]
+    founded = session.separate([0])
+    assert cards() == [0, founded]
