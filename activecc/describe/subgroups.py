@@ -2,11 +2,22 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from activecc.describe.protocol import SessionResult
+from activecc.errors import InputError
+
+
+def questions_inside(session: SessionResult) -> int:
+    """The number of questions that were answered inside the refined clusters."""
+    total = 0
+    for cluster in session.refined:
+        with suppress(InputError):  # it has too few rows left
+            total += session.refine(cluster).n_questions
+    return total
 
 
 def describe_subgroups(session: SessionResult) -> dict[int, list[dict[str, Any]]]:

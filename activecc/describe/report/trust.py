@@ -10,6 +10,7 @@ from activecc._arrays import Array
 from activecc._html import percent
 from activecc._text import count
 from activecc.describe.protocol import SessionResult
+from activecc.describe.subgroups import questions_inside
 from activecc.oracles.language_model import MODEL_PREFIX
 
 DOUBTFUL = 0.8
@@ -24,10 +25,13 @@ def findings(session: SessionResult, truth: Array | None) -> Iterator[str]:
         grounds.append(f"{count(imported, 'pair')} known beforehand")
     if any(answer.via == "move" for answer in answers):
         grounds.append("rows moved by hand")
+    inside = questions_inside(session)
+    within = f" The sub-groups rest on {count(inside, 'answer')} inside groups." if inside else ""
     if not grounds:
-        yield "Nothing has been answered yet. These groups are a guess from the data alone."
+        start = "" if inside else "Nothing has been answered yet. "
+        yield f"{start}These groups are a guess from the data alone.{within}"
         return
-    yield f"The groups rest on {' and '.join(grounds)}."
+    yield f"The groups rest on {' and '.join(grounds)}.{within}"
     seen = len(set(session.constraints.pairs.ravel().tolist()))
     yield f"{seen:,} of the {len(labels):,} rows were judged; any others are placed by likeness."
     by_model = sum((a.annotator or "").startswith(MODEL_PREFIX) for a in answers)

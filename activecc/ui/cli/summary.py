@@ -12,6 +12,7 @@ from sklearn.metrics import adjusted_rand_score, rand_score
 
 from activecc._arrays import Array
 from activecc._text import count, printable, shorten
+from activecc.describe.subgroups import questions_inside
 from activecc.predict.subclusters import Subclusters
 from activecc.session import Session
 from activecc.ui.cli.console import print_json, stdout
@@ -58,6 +59,8 @@ def _subgroups(sub: Subclusters, cluster: int, labels: Array) -> list[dict[str, 
 def summarise_session(session: Session, truth: Array | None) -> dict[str, Any]:
     labels, confidence = session.labels(), session.confidence()
     result = summarise_clusters(labels, confidence, session.names, truth, session.subclusters())
+    if session.refined:
+        result["questions_inside"] = questions_inside(session)
     return result | {
         "questions": session.n_questions,
         "constraints": len(session.constraints),
@@ -66,8 +69,10 @@ def summarise_session(session: Session, truth: Array | None) -> dict[str, Any]:
 
 
 def session_line(result: dict[str, Any]) -> str:
+    inside = result.get("questions_inside")
+    more = f", and {inside:,} inside groups" if inside else ""
     return (
-        f"{count(result['questions'], 'question')} answered. "
+        f"{count(result['questions'], 'question')} answered{more}. "
         f"{count(result['constraints'], 'constraint')} held, {result['pruned']:,} set aside."
     )
 

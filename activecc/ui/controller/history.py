@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+import numpy as np
 
 from activecc._arrays import Pair
 from activecc.describe.records import Records
+from activecc.errors import InputError
 from activecc.io.tables import write_table
 from activecc.session import Session
 from activecc.session.answers import StandingAnswers
@@ -28,6 +31,7 @@ from activecc.session.events import (
     Undo,
     reaches,
 )
+from activecc.session.relocation import Relocation
 from activecc.ui.controller.prompts import WORDS
 
 Said = Answer | Revise | Choose | Shaping
@@ -36,7 +40,7 @@ _GONE = ("undone", "changed", "withdrawn")
 _HEADER = (
     *("step", "annotator", "kind", "answer", "status"),
     *("record_a", "record_b", "row_a", "row_b", "other_rows", "confirmed_by"),
-    *("group", "name", "followers"),
+    *("group", "name", "followers", "inside_group"),
 )
 
 
@@ -46,6 +50,7 @@ class HistoryItem:
 
     `status` is kept, confirmed, set aside, partly set aside, don't know, or why it is gone:
     undone, changed or withdrawn. `confirmed_by` stays, whatever becomes of the answer.
+    `inside` is the refined group in which the step was taken, if any.
     """
 
     number: int
@@ -53,6 +58,7 @@ class HistoryItem:
     event: Said
     status: str = "undone"
     confirmed_by: list[str | None] = field(default_factory=list)
+    inside: int | None = None
 
     @property
     def stands(self) -> bool:
@@ -89,6 +95,19 @@ def read_history(session: Session) -> list[HistoryItem]:
             is_shaping = isinstance(event, Shaping)
             entry.status = "kept" if is_shaping else fates.of(_pairs(entry.event))
     return list(entries.values())
+
+
+def history_inside(session: Session) -> Iterator[HistoryItem]:
+    """The steps inside each refined group in turn, with the rows of the whole."""
+    for cluster in session.refined:
+        try:
+            inner = session.refine(cluster)
+        except InputError:  # it has too few rows left
+            continue
+        labels = session.labels()
+        outward = Relocation(np.flatnonzero(labels == cluster), len(labels))
+        for entry in read_history(inner):
+            yield replace(entry, event=outward.one(entry.event, {}), inside=cluster)
 
 
 def shaped_rows(step: Shaping) -> tuple[int, ...]:
@@ -165,7 +184,15 @@ def write_history(path: Path, entries: Iterable[HistoryItem], records: Records) 
         names = (None if row is None else records.name(row) for row in ends)
         confirmers = ", ".join(filter(None, dict.fromkeys(entry.confirmed_by)))
         head = entry.number, entry.event.annotator, entry.kind, answer, entry.status
-        return *head, *names, *ends, _spaced(others), confirmers, *_shaped(entry.event)
+        return (
+            *head,
+            *names,
+            *ends,
+            _spaced(others),
+            confirmers,
+            *_shaped(entry.event),
+            entry.inside,
+        )
 
     write_table(path, _HEADER, map(line, entries))
 

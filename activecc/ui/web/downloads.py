@@ -11,7 +11,7 @@ from activecc.describe.report.document import write_report
 from activecc.io.constraint_files.files import write_file
 from activecc.io.tables.writers.extended import own_suffix
 from activecc.ui.controller.annotator import AnnotatorController
-from activecc.ui.controller.history import write_history
+from activecc.ui.controller.history import history_inside, write_history
 from activecc.ui.controller.results import write_clusters
 
 
@@ -60,6 +60,8 @@ def downloads(controller: AnnotatorController) -> dict[str, Download]:
         "History",
         "Every answer and move, with its status and who gave it",
         "history.csv",
-        lambda path: write_history(path, views.history(), views.records),
+        lambda path: write_history(
+            path, [*views.history(), *history_inside(session)], views.records
+        ),
     )
     return offered

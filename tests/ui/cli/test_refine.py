@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
@@ -31,6 +33,9 @@ def test_the_list_of_groups_leads_into_one_and_back(cli, named):
     cli(LABEL, keys="groups\nf\nc\ns\nn\nn\nback\ny\n")
     with reopened() as session:
         assert (session.n_questions, session.refine("c").n_questions) == (1, 2)
+    out = cli("export shop.csv.journal.jsonl --report report.html").out
+    assert "1 question answered, and 2 inside groups." in out
+    assert "sub-groups rest on 2 answers" in Path("report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(("kind", "answer"), [("--pairs", "different"), ("--choices", "none")])

@@ -69,6 +69,10 @@ def test_work_inside_a_group_outlasts_a_reload_and_a_change(host, visit, person,
     expect(page.locator(".find")).to_be_visible()
     assert fits_320_px(page)
 
+    history = pd.read_csv(person.download(page, "History")).dropna(subset="inside_group")
+    assert history[["inside_group", "row_a", "row_b", "record_a"]].to_numpy().tolist() == [
+        [b, rows[said.i], rows[said.j], f"P{rows[said.i]}"]
+    ]
     table = pd.read_csv(person.download(page, "CSV"))
     assert table["subcluster"].dropna().index.tolist() == rows.tolist()
     page.get_by_role("link", name="Back to all groups").click()
