@@ -162,7 +162,7 @@ class AnnotatorController(GroupShaping):
             self._turns.reviewed.discard((step.i, step.j))
         if self._turns.is_on_proposal(step):
             return self._done("Took back your answer to the proposal.")
-        return self._done(taken_back(step, self.name))
+        return self._done(taken_back(step, self.name, self.session.names))
 
     def changeable(self, pair: Pair, same: bool | None = None) -> list[Answer]:
         """The answers on a pair that this person may change, or those of them that say `same`."""

@@ -50,7 +50,8 @@ class HistoryItem:
 
     `status` is kept, confirmed, set aside, partly set aside, don't know, or why it is gone:
     undone, changed or withdrawn. `confirmed_by` stays, whatever becomes of the answer.
-    `inside` is the refined group in which the step was taken, if any.
+    `inside` is the refined group in which the step was taken, if any. A merge `joins` if the group
+    that it ended had no name, as when a proposed split or topic is declined.
     """
 
     number: int
@@ -59,6 +60,7 @@ class HistoryItem:
     status: str = "undone"
     confirmed_by: list[str | None] = field(default_factory=list)
     inside: int | None = None
+    joins: bool = False
 
     @property
     def stands(self) -> bool:
@@ -66,10 +68,12 @@ class HistoryItem:
 
     @property
     def kind(self) -> str:
+        if keeps_apart(self.event):
+            return "apart"
         if isinstance(self.event, Answer):
             return "imported" if self.event.imported else "pair"
         if isinstance(self.event, Shaping):
-            return _SHAPINGS[type(self.event)]
+            return "join" if self.joins else _SHAPINGS[type(self.event)]
         return "choice" if isinstance(self.event, Choose) else "change"
 
 
@@ -94,7 +98,28 @@ def read_history(session: Session) -> list[HistoryItem]:
         if entry is not None and id(event) in standing:
             is_shaping = isinstance(event, Shaping)
             entry.status = "kept" if is_shaping else fates.of(_pairs(entry.event))
+    for merge in _joins(session.events):
+        if id(merge) in entries:
+            entries[id(merge)].joins = True
     return list(entries.values())
+
+
+def keeps_apart(step: Event) -> bool:
+    """Whether it declines a proposed merge: no other answer is binding from the start."""
+    return isinstance(step, Answer) and step.confirmed and step.same is False and not step.imported
+
+
+def _joins(events: Iterable[Event]) -> Iterator[Merge]:
+    """The merges that ended a group which had no name at the time."""
+    namings: dict[int, list[Move | Name]] = defaultdict(list)
+    for event in events:
+        if isinstance(event, Name) or (isinstance(event, Move) and event.name):
+            namings[event.group.id].append(event)
+        elif isinstance(event, Undo) and isinstance(event.step, Move | Name):
+            earlier = namings[event.step.group.id]
+            earlier[:] = [step for step in earlier if step is not event.step]
+        elif isinstance(event, Merge) and not any(s.name for s in namings[event.absorbed.id][-1:]):
+            yield event
 
 
 def history_inside(session: Session) -> Iterator[HistoryItem]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from activecc._text import count, printable
 from activecc.session import Session
@@ -18,6 +18,7 @@ from activecc.session.events import (
     Revise,
     Step,
 )
+from activecc.ui.controller.history import keeps_apart
 from activecc.ui.controller.prompts import WORDS
 
 _CHANGES = {Revise: "change", Retract: "withdrawal", Confirm: "confirmation"}
@@ -35,7 +36,10 @@ def step_since(session: Session, annotator: str | None, start: int) -> int | Non
     return next((n for n in numbers if own_step(session, annotator, n) is not None), None)
 
 
-def taken_back(step: Step, name: Callable[[int], str]) -> str:
+def taken_back(step: Step, name: Callable[[int], str], names: Mapping[int, str]) -> str:
+    """`name` gives a record's name, and `names` are the groups' after the undo."""
+    if keeps_apart(step):
+        return "Took back keeping the two groups apart."
     if isinstance(step, Answer):
         return f"Took back “{WORDS[step.same]}”."
     if isinstance(step, Choose):
@@ -43,6 +47,11 @@ def taken_back(step: Step, name: Callable[[int], str]) -> str:
         return f"Took back the {correction}choice for {name(step.row)}."
     if isinstance(step, Move):
         return f"Took back the move of {count(len(step.rows), 'row')}."
+    if isinstance(step, Merge) and step.absorbed.id not in names:
+        # This is also how a declined split or topic is logged.
+        kept = step.group.id
+        group = f"“{printable(names[kept])}”" if kept in names else f"group {kept}"
+        return f"Took back the rows that joined {group}."
     if isinstance(step, Merge):
         return "Took back the merge."
     if isinstance(step, Name):

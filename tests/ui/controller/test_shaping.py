@@ -3,6 +3,7 @@ import pytest
 from activecc.session.events import Move, Name
 from activecc.ui.controller import cards, replies
 from activecc.ui.controller.prompts import ProposalPrompt
+from activecc.ui.controller.undoing import taken_back
 
 KINDS = ["a", "b", "c"] * 2 + [None] * 39
 
@@ -26,14 +27,16 @@ def test_one_person_gets_a_proposal_and_a_stale_one_is_refused(seat):
     assert not any(isinstance(one.prompt(), ProposalPrompt) for one in (ana, ben))
     ana.undo()
     assert decide(ana, shown, False).startswith("Kept “a” and “b” apart.")
-    assert not ana.session.proposals()
+    assert not ana.session.proposals() and ana.views.history()[-1].kind == "apart"
+    assert taken_back(ana.session.events[-1], ana.name, {}).endswith("the two groups apart.")
     assert ana.undo().startswith("Took back your answer to the proposal.")
     assert ana.prompt() == shown
 
     ben.merge(*shown.proposal.clusters)
     with pytest.raises(replies.Outdated, match="no longer proposed"):
         decide(ana, shown, False)
-    assert len(ana.session.names) == 2
+    assert len(ana.session.names) == 2 and ben.views.history()[-1].kind == "merge"
+    assert ben.undo() == "Took back the merge."
 
 
 def test_a_split_is_shown_as_what_stays_and_what_leaves(seat):
@@ -50,6 +53,9 @@ def test_a_split_is_shown_as_what_stays_and_what_leaves(seat):
     staying, leaving = shown.sides
     assert shown.title == f"Should {leaving.size} rows leave “ab”?"
     assert staying.size + leaving.size == 30 and set(leaving.members) <= set(shown.proposal.rows)
+    ana.session.decline(shown.proposal, "ana")
+    assert ana.views.history()[-1].kind == "join"
+    assert ana.undo() == "Took back the rows that joined “ab”."
     assert decide(ana, shown, True).startswith(f"Split {leaving.size} rows off “ab”")
     assert (ana.session.labels() == both).sum() == staying.size
 

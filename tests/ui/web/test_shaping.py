@@ -38,6 +38,9 @@ def test_a_proposal_is_asked_next_and_a_name_can_be_undone(host, visit, expect):
     page.locator(undo).click()
     expect(page.locator(".group")).to_have_count(3)
 
+    press(page, expect, "n")
+    expect(page.locator("#history .tag").first).to_have_text("groups kept apart")
+
     page.locator(".group input").last.fill("<b>heavy</b>")
     page.keyboard.press("Enter")
     expect(page.locator("#history .record").first).to_have_text("A group named “<b>heavy</b>”")

@@ -140,7 +140,7 @@ const page = {
   step, send, move, refine, showFollowers,
   refresh: () => refresh({ exact: overview?.exact, isQuiet: true }),
   groups: () => overview?.groups ?? [],
-  lastMerged: () => overview.history.find((entry) => entry.kind === "merge")?.group.id,
+  lastMerged: () => overview.history.find((entry) => ["merge", "join"].includes(entry.kind))?.group.id,
   open: (view) => rows.open(view),
   showMore,
 };

@@ -73,7 +73,7 @@ function changing(page, action, link, same = null) {
 function line(ends, onclick, link, ...controls) {
   const isAside = ["set aside", "partly set aside"].includes(link.status);
   const confirmed = link.confirmed_by ? `confirmed by ${link.confirmed_by}` : (link.confirmed || link.status === "confirmed") && "confirmed";
-  const tag = [isAside && link.status, confirmed].filter(Boolean).join(", though ") || (link.imported && "imported");
+  const tag = [isAside && link.status, link.kind === "apart" ? "groups kept apart" : confirmed].filter(Boolean).join(", though ") || (link.imported && "imported");
   return make("div", { className: "link" },
     button(ends, onclick, { className: "ends", title: "Show in full" }),
     make("div", { className: "controls" }, tag && make("span", { className: "tag" }, tag), link.annotator && quiet(link.confirmed_by && "said by ", link.annotator), controls));
@@ -110,7 +110,7 @@ function choiceChangers(entry, page) {
 function shapingLine(entry, page) {
   const named = entry.name && `named “${entry.name}”`, { followers } = entry;
   const what = {
-    move: `${counted(entry.count, "row")} moved`, merge: "Two groups merged",
+    move: `${counted(entry.count, "row")} moved`, merge: "Two groups merged", join: "Rows of an unnamed group joined",
     name: named ? `A group ${named}` : "A name removed", refine: "Sub-groups begun",
   }[entry.kind];
   const shown = entry.kind === "move" ? { rows: entry.rows, title: what } : { cluster: entry.group.id };
