@@ -14,11 +14,12 @@ from activecc._arrays import Array
 from activecc.constraints import ConstraintSet
 from activecc.errors import InputError
 from activecc.features.dataset import Dataset, is_bundled
+from activecc.io.digests import RECIPE
 from activecc.io.row_keys import RowKeys
 from activecc.session import Session
 from activecc.session.journal import Journal
 from activecc.session.journal.changes import EditedError
-from activecc.session.journal.source import stored_options
+from activecc.session.journal.source import row_keys, stored_options
 from activecc.session.opening import session_on
 from activecc.ui.cli.arguments.shared import LoopFlags
 from activecc.ui.cli.console import print_warning, stderr
@@ -40,8 +41,15 @@ class Work:
 
     @cached_property
     def keys(self) -> RowKeys:
-        """What a sheet knows its rows by. It is the same for every journal of this data."""
-        return self.whole.dataset.keys(self.journal.source["columns"])
+        """What a new sheet knows its rows by: the journal's digests, which it follows in edits."""
+        return row_keys(self.whole.dataset, self.journal.source)
+
+    @cached_property
+    def other_keys(self) -> list[RowKeys]:
+        """By the other recipes, for an earlier sheet, or one from another journal of this data."""
+        source = self.journal.source
+        recipes = (n for n in range(1, RECIPE + 1) if n != source.get("recipe", 1))
+        return [row_keys(self.whole.dataset, source | {"recipe": n}) for n in recipes]
 
 
 @dataclass(frozen=True)

@@ -36,8 +36,8 @@ def read_sheets(work: Work, paths: list[Path], annotators: Sequence[str] = ()) -
         )
         if lines := [place.rpartition(", ")[2] for place in sheet.left_out]:
             print_warning(
-                f"{path}: left out {count(len(lines), 'answer')} about rows that were removed or "
-                f"edited since the sheet was written: {listing(lines)}."
+                f"{path}: left out {count(len(lines), 'answer')} about rows that were removed, "
+                f"or edited beyond recognition, since the sheet was written: {listing(lines)}."
             )
         if outside:
             print_note(f"  Not taken: {count(outside, 'answer')} on rows that have left the group.")
@@ -50,7 +50,7 @@ def read_sheets(work: Work, paths: list[Path], annotators: Sequence[str] = ()) -
 
 def _read(work: Work, path: Path) -> tuple[sheets.Sheet, int]:
     """The sheet with its replies for this work, and the number of those outside its group."""
-    sheet = sheets.read_sheet(path, work.keys, work.journal.earlier_places)
+    sheet = sheets.read_sheet(path, work.keys, work.journal, work.other_keys)
     replies = sheet.replies
     parts.check_level(path, work.journal, replies, is_inside=work.part is not None)
     own = replies if work.part is None else parts.within(work.part.rows, replies)
@@ -110,7 +110,7 @@ def _write(work: Work, path: Path, n_questions: int, annotator: str | None, mode
 def _require_spent(work: Work, path: Path) -> None:
     """Only a sheet whose answers have all been read may be replaced."""
     try:
-        replies = sheets.read_sheet(path, work.keys, work.journal.earlier_places).replies
+        replies = sheets.read_sheet(path, work.keys, work.journal, work.other_keys).replies
     except InputError as error:
         raise InputError(f"{path} exists and may hold answers. Name another file.") from error
     intake = sheets.Intake(work.dataset, work.session, work.journal)

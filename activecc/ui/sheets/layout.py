@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice, product
 
 from activecc._arrays import Array
 from activecc.io.row_keys import RowKeys
@@ -17,6 +18,7 @@ PAIR, CHOICE = "q", "c"
 
 _DIGITS = 8
 _JOINT_DIGITS = 12  # earlier choices have one hash for all their rows
+_MOST_JOINT_TRIES = 4096
 _FORMS = (
     re.compile(r"q\.(\w+\.\w+)\.([0-9a-f]{8}\.[0-9a-f]{8})", re.ASCII),
     re.compile(r"c\.(\w+(?:\.\w+)+)\.([0-9a-f]+)", re.ASCII),
@@ -59,10 +61,11 @@ class Key:
             return [keys.positions.get(name, -1) for name in self.names]
         return [int(places[row]) if row < len(places) else -1 for row in map(int, self.names)]
 
-    def intact(self, rows: Sequence[int], keys: RowKeys) -> list[bool]:
-        """Which of these rows still hold the records that the sheet showed."""
-        now = [keys.digest(row)[:_DIGITS] if row >= 0 else "" for row in rows]
+    def intact(self, rows: Sequence[int], digests_of: Callable[[int], list[str]]) -> list[bool]:
+        """Which of these rows hold the records that the sheet showed, by any digest they had."""
+        had = [[own[:_DIGITS] for own in digests_of(row)] if row >= 0 else [] for row in rows]
         if len(self.digests) == _JOINT_DIGITS:
-            joint = hashlib.sha256("".join(now).encode()).hexdigest()
-            return [joint.startswith(self.digests)] * len(rows)
-        return [own == self.digests[n * _DIGITS :][:_DIGITS] for n, own in enumerate(now)]
+            tries = islice(product(*had), _MOST_JOINT_TRIES)
+            joints = (hashlib.sha256("".join(one).encode()).hexdigest() for one in tries)
+            return [any(joint.startswith(self.digests) for joint in joints)] * len(rows)
+        return [self.digests[n * _DIGITS :][:_DIGITS] in own for n, own in enumerate(had)]

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from activecc._arrays import Array
 from activecc.errors import InputError
 from activecc.io.constraint_files.spellings import SPELLINGS, spelling
 from activecc.io.row_keys import RowKeys
 from activecc.io.tables import Table, TableOptions, fold, read_table
 from activecc.io.tables.cells import id_text, tidy
+from activecc.session.journal import Journal
 from activecc.ui.controller.prompts import WORDS
 from activecc.ui.sheets.layout import (
     ANNOTATOR,
@@ -63,15 +63,17 @@ class Reply:
 
 @dataclass(frozen=True)
 class Sheet:
-    """`left_out` has the places of the filled lines whose rows were since removed or edited."""
+    """`left_out` has the places of the filled lines whose rows have since left the data."""
 
     replies: list[Reply]
     n_empty: int
     left_out: list[str]
 
 
-def read_sheet(path: Path, keys: RowKeys, earlier: Sequence[Array] = ()) -> Sheet:
-    """One fault refuses all lines. `earlier` is the journal's `earlier_places`."""
+def read_sheet(
+    path: Path, keys: RowKeys, journal: Journal, others: Sequence[RowKeys] = ()
+) -> Sheet:
+    """One fault refuses all lines. `others` are further digests by which it may know its rows."""
     table = read_table(path, TableOptions(expected_names=(ANSWER, KEY)))
     answers, stored = table.get(ANSWER), table.get(KEY)
     if answers is None or stored is None:
@@ -81,7 +83,7 @@ def read_sheet(path: Path, keys: RowKeys, earlier: Sequence[Array] = ()) -> Shee
         )
     texts = list(map(fold, stored))
     parsed = [Key.parse(text, bool(keys.ids)) for text in texts]
-    locator = Locator(filter(None, parsed), keys, earlier)
+    locator = Locator(filter(None, parsed), keys, journal, others)
     found: dict[tuple[str, str | None], Reply] = {}
     n_empty, left_out = 0, []
     lines = zip(answers, texts, parsed, _annotators(table), strict=True)
