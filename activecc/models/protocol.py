@@ -49,12 +49,14 @@ class Decisions:
     Attributes
     ----------
     extents : by id, some of each one's rows. The first is its keeper, which never leaves it
+    placed : the rows that were put in them by hand
     reserved : those ids, and the ids that ended by a person's decision
     n_added : how many clusters people have added to a given number; negative after merges
     founded : the id of a cluster that has just been made of rows from others
     """
 
     extents: Mapping[int, Array]
+    placed: Collection[int]
     reserved: Collection[int]
     n_added: int
     founded: int | None = None
@@ -163,7 +165,7 @@ class Regroups(Protocol):
     def outline(self, ids_of: ByRow) -> Outline:
         """Its groups, for `resumed`."""
 
-    def resumed(self, votes: Votes, outline: Outline, ids_of: ByRow) -> Model:
+    def resumed(self, votes: Votes, outline: Outline, ids_of: ByRow, n_added: int) -> Model:
         """Going on from an outline. `ids_of` gives the clusters shown then, or −1 if unknown."""
 
     def strangers(self, is_new: Array) -> list[Array]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,12 @@ def as_answer(answer: object) -> bool | None:
     if answer is None or isinstance(answer, bool | np.bool_):
         return None if answer is None else bool(answer)
     raise InputError(f"An answer is True (same), False (different) or None, not {answer!r}.")
+
+
+def as_name(name: object) -> str:
+    if not isinstance(name, str | Integral):
+        raise InputError(f"A name is a text, not {name!r}.")
+    return str(name).strip()
 
 
 def as_pair(question: Any, n_rows: int) -> Pair:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import base64
 import zlib
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,12 +30,14 @@ class Checkpoint:
     ----------
     packed : four numbers for each row: its id, confidence, group in the model, and roles there
     moves : each later renumbering of the rows, with the number of rows after it
+    merged : until it is stored, the id that each ended cluster's absent rows will have
     """
 
     fit: str
     settings: str
     packed: str
     moves: tuple[tuple[Array, int], ...] = ()
+    merged: Mapping[int, int] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -60,6 +63,26 @@ class Checkpoint:
 
     def repacked(self) -> str:
         return pack(self._unpacked(), "<i4")
+
+    def with_absent(self, earlier: Checkpoint, records: Array) -> Checkpoint:
+        """With what an `earlier` one knew of `records` that have left, in case they return."""
+        table, then = self._unpacked().copy(), earlier._unpacked()
+        records = records[records < then.shape[1]]
+        away = then[:, records]
+        for ended, kept in self.merged.items():
+            away[_ID, away[_ID] == ended] = kept
+        # The model's groups of a cluster that is still there have changed since.
+        is_there = np.isin(away[_ID], table[_ID, table[_GROUP] >= 0]) | (away[_GROUP] < 0)
+        groups = np.unique(away[_GROUP], return_inverse=True)[1] + table[_GROUP].max() + 1
+        away[_GROUP] = np.where(is_there, _UNKNOWN, groups)
+        table[:, records] = away
+        return Checkpoint(self.fit, self.settings, pack(table, "<i4"))
+
+    @cached_property
+    def ids_away(self) -> set[int]:
+        """The clusters all of whose rows have left the data."""
+        stored = replace(self, moves=())._unpacked()[_ID]  # noqa: SLF001
+        return set(np.setdiff1d(stored[stored >= 0], self._table[_ID]).tolist())
 
     def _unpacked(self) -> Array:
         try:

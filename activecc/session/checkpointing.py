@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -49,5 +50,6 @@ class Checkpoints:
             ids[outline.rows], confidence[outline.rows] = state.place(outline.rows)
         # Looking at the result must work also when the journal takes no more.
         with suppress(FileError):
-            self._store.append(Checkpoint.of(*self._engine.keys, ids, confidence, outline))
+            checkpoint = Checkpoint.of(*self._engine.keys, ids, confidence, outline)
+            self._store.append(replace(checkpoint, merged=state.groups.retired))
         self._noted_at, self._is_complete = len(self._engine.log.events), is_complete

@@ -106,7 +106,7 @@ class Move:
     staying : rows that are put in the first source for good
     apart : rows that are kept out of the group
     overrules : the earlier answers that yield to it
-    name : the group's new name, if any
+    name : for the group, unless it has one
     asked, imported : whether it answers a choice, or comes from known labels
     """
 

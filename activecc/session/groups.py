@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from activecc.io.tables import fold
+from activecc.io.tables.table import unused_name
 from activecc.models.protocol import Decisions
 from activecc.session.checkpoint import Checkpoint
 from activecc.session.events import Answer, Group, Merge, Move, Name, Refine, Shaping, is_import
@@ -33,7 +34,9 @@ class Groups:
     placed : the rows that were put in a group by hand
     apart : by id and row, the moves that keep a row out of a group
     shaped : the ids of the groups that last even without a name
-    retired : the ids that were merged away or emptied, and are never used again
+    retired : each id that was merged away or emptied, with that of the group that took its rows
+    away : the ids of the clusters whose rows have left the data, and may return
+    founded : the ids of the groups that a move has named
     absorbed : each name that a merge ended, with the id of the group that has its rows
     of_label : the id of each class of known labels
     refined : for each group with sub-groups, the ids under which those were sorted, each with the
@@ -46,7 +49,9 @@ class Groups:
     placed: dict[int, Placing] = field(default_factory=dict)
     apart: dict[tuple[int, int], Placing] = field(default_factory=dict)
     shaped: set[int] = field(default_factory=set)
-    retired: set[int] = field(default_factory=set)
+    retired: dict[int, int] = field(default_factory=dict)
+    away: set[int] = field(default_factory=set)
+    founded: set[int] = field(default_factory=set)
     absorbed: dict[str, int] = field(default_factory=dict)
     of_label: dict[str, int] = field(default_factory=dict)
     refined: dict[int, dict[int, int]] = field(default_factory=dict)
@@ -93,7 +98,7 @@ class Groups:
 
     @property
     def reserved(self) -> set[int]:
-        return self.retired | self.extents.keys()
+        return self.away | self.retired.keys() | self.extents.keys()
 
     def decisions(self, step: Shaping | None = None) -> Decisions:
         """For the model, just after a step."""
@@ -102,7 +107,7 @@ class Groups:
             others = (row for row in self.extents[cluster] if row not in self.fixed)
             extents[cluster] = np.array([keeper, *others])
         founded = step.group.id if isinstance(step, Move) and step.founds else None
-        return Decisions(extents, self.reserved, self.n_added, founded)
+        return Decisions(extents, self.placed, self.reserved, self.n_added, founded)
 
     def after(self, step: Shaping) -> Groups:
         new = self._copy()
@@ -121,6 +126,7 @@ class Groups:
     def as_seen(self, checkpoint: Checkpoint) -> Groups:
         """With the extents that were shown, since the earlier rows may have left the data."""
         new, outline = self._copy(), checkpoint.outline
+        new.away = checkpoint.ids_away
         for cluster, extent in self.extents.items():
             is_keeper = outline.rows == self.keepers.get(cluster)
             order = np.lexsort((outline.is_answered, outline.is_anchor, is_keeper))[::-1]
@@ -157,11 +163,15 @@ class Groups:
 
     def _hold(self, group: Group) -> None:
         self.extents[group.id] = group.rows
-        self.retired.discard(group.id)
+        self.retired.pop(group.id, None)
 
     def _name(self, cluster: int, name: str) -> None:
         self.absorbed.pop(name, None)
+        self.founded.discard(cluster)
         if name:
+            # An undo can give a group back a name that another has taken since.
+            for other in [c for c, own in self.names.items() if own == name and c != cluster]:
+                self.names[other] = unused_name(name, set(map(fold, self.names.values())))
             self.names[cluster] = name
             return
         self.names.pop(cluster, None)
@@ -179,9 +189,14 @@ class Groups:
             self._place(move.staying, placing._replace(cluster=move.sources[0].id))
         self.apart |= {(cluster, row): placing for row in move.apart}
         for emptied in move.empties:
-            self._retire(emptied)
-        if move.name and not (move.imported and move.name in self.of_label):
+            self._retire(emptied, cluster)
+        if (
+            move.name
+            and cluster not in self.names
+            and not (move.imported and move.name in self.of_label)
+        ):
             self._name(cluster, move.name)
+            self.founded.add(cluster)
         if move.imported:
             self.of_label[move.name] = cluster
         # A group that is named from a choice is one of those that were expected.
@@ -211,14 +226,15 @@ class Groups:
         if scopes := self.refined.get(ended):
             raised = {scope: offset + merge.offset for scope, offset in scopes.items()}
             self.refined[kept] = raised | self.refined.get(kept, {kept: 0})
-        self._retire(ended)
+        self._retire(ended, kept)
 
-    def _retire(self, cluster: int) -> None:
+    def _retire(self, cluster: int, heir: int) -> None:
         for by_id in (self.extents, self.names, self.refined):
             by_id.pop(cluster, None)
         self.of_label = {label: own for label, own in self.of_label.items() if own != cluster}
         self.shaped.discard(cluster)
-        self.retired.add(cluster)
+        self.retired[cluster] = heir
+        self.founded.discard(cluster)
         self.n_added -= 1
 
 

@@ -75,7 +75,8 @@ class ModelHistory:
     def _updated(self, model: Model, entries: Path, answers: StandingAnswers) -> Model:
         last, votes, groups = entries[-1], answers.tally.heard, answers.groups
         if isinstance(last, Checkpoint) and len(last.outline.rows):
-            model = _regrouping(model).resumed(votes, self._with_topics(last, answers), last.ids_of)
+            outline = self._with_topics(last, answers)
+            model = _regrouping(model).resumed(votes, outline, last.ids_of, groups.n_added)
         elif is_import(last) or not isinstance(last, Shaping):
             model = model.updated(votes, imported=isinstance(last, Checkpoint) or is_import(last))
         if isinstance(last, Shaping):

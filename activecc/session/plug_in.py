@@ -47,7 +47,8 @@ class SessionClusterer:
     ) -> Any:
         """On some rows or all. Without a given k, a named clusterer takes the model's `own`."""
         if (k := self._settings.n_clusters) is not None:
-            k = max(1, k + groups.n_added, len(groups.keepers))
+            n_rows = self._geometry.distance.n_rows if rows is None else len(rows)
+            k = min(max(1, k + groups.n_added, len(groups.keepers)), n_rows)
         elif self._is_named:
             k = len(own().ids)
         return self._plug_in.fit(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -10,6 +11,8 @@ import numpy as np
 from activecc._arrays import Pair
 from activecc.models.protocol import Regroups
 from activecc.session.state import State
+
+_LINKS_PER_REFUSAL = 3  # "same" between two groups, for each "different" and one more
 
 
 @dataclass(frozen=True)
@@ -58,10 +61,22 @@ def _merges(state: State, model: Regroups) -> Iterator[Proposal]:
     bridges = outcome.heard.constraints.pairs[outcome.is_bridging]
     bridged = state.ids_of(bridges.ravel()).reshape(-1, 2).tolist()
     settled = outcome.heard.constraints[outcome.heard.binding].closure_graph
-    wanted = [*bridged, *model.wanted_merges(), *outcome.drains]
+    wanted = [*bridged, *model.wanted_merges(), *outcome.drains, *_often_linked(state)]
     for a, b in dict.fromkeys((min(two), max(two)) for two in wanted):
         if a != b and {a, b} <= keepers.keys() and settled.relation(keepers[a], keepers[b]) is None:
             yield Proposal("merge", (a, b), (keepers[a], keepers[b]))
+
+
+def _often_linked(state: State) -> Iterator[Pair]:
+    """Each such answer moves a row, so the model sees nothing left that speaks for a merge."""
+    home = {row: cluster for cluster, rows in state.groups.extents.items() for row in rows}
+    said: Counter[tuple[int, int, bool]] = Counter()
+    for c in state.outcome.kept:
+        if c.i in home and c.j in home:
+            said[min(home[c.i], home[c.j]), max(home[c.i], home[c.j]), c.must_link] += 1
+    for (a, b, same), n_links in said.items():
+        if same and n_links >= _LINKS_PER_REFUSAL * (1 + said[a, b, False]):
+            yield a, b
 
 
 def _splits(state: State) -> Iterator[Proposal]:

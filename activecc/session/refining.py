@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from activecc._arrays import Array
+from activecc.errors import InputError
 from activecc.session.checkpoint import Checkpoint
 from activecc.session.event_log import EventLog
 from activecc.session.events import Group, Shaping, Stored, Undo, Within
@@ -50,6 +51,9 @@ class GroupStore:
         return has_all and self._n_seen == len(self._stored()) and np.array_equal(rows, self.rows)
 
     def append(self, *events: Any) -> None:
+        is_over = self._cluster not in self._log.standing.groups.refined
+        if is_over and not all(isinstance(event, Checkpoint) for event in events):
+            raise InputError(f"Cluster {self._cluster} is no longer refined. Call refine again.")
         stored = list(map(self._as_stored, events))
         if self.journal is not None:
             self.journal.append(*stored)

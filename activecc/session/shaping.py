@@ -64,7 +64,10 @@ class Shaper:
             if (known := cluster_named(self._state.names, name)) is None:
                 return self._with_followers(self.found(rows, name, asked))
             cluster = known
-        return self._with_followers(replace(self._move(rows, self.group(cluster)), asked=asked))
+        move = replace(self._move(rows, self.group(cluster)), asked=asked)
+        if move.group.id in self._groups.founded:  # should the move that named it be undone
+            move = replace(move, name=self._groups.names[move.group.id])
+        return self._with_followers(move)
 
     def separate(self, rows: Array, staying: Array | None = None) -> Move:
         """Just these rows, since they were picked as a whole group."""

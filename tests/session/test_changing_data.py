@@ -173,3 +173,36 @@ def test_an_undo_after_a_change_gives_one_result(path):
     path.with_name(".j.jsonl.snapshot").unlink()
     with Session(X[1:], path=path) as again:
         assert (again.confidence() == seen).all()
+
+
+@pytest.mark.parametrize("is_merged", [False, True])
+def test_rows_that_return_after_a_filtered_copy_are_as_they_were(path, is_merged):
+    before = labelled(np.arange(len(X)), path)
+    ids = before["cluster"].to_numpy().copy()
+    with Session(X[(ids < 2) & (np.arange(len(X)) % 3 > 0)], path=path) as session:
+        if is_merged:
+            ids[ids < 2] = session.merge(0, 1)
+        assert session.separate([0]) not in ids and session.undo()
+    with pytest.warns(ActiveCCWarning) as told:
+        session = Session(X, path=path)
+    assert "fit no group" not in str(told[0].message) and (session.labels() == ids).all()
+    assert session.confidence() == pytest.approx(before["confidence"], abs=1 if is_merged else 0.3)
+    assert np.mean(session.run(LabelOracle(ids), 1).labels() == ids) > 0.95
+
+
+def test_a_new_topic_adds_to_a_given_number_of_clusters(path):
+    old, rows = np.flatnonzero(y < 3), np.argsort(y == 3, kind="stable")
+    with Session(X[old], 3, path=path, random_state=0) as session:
+        session.run(LabelOracle(y[old]), 20).labels()
+    with Session(X[rows], path=path) as session:
+        before = session.labels()
+        session.tell((0, 1), bool(y[rows[0]] == y[rows[1]]))
+        assert np.mean(session.labels() == before) > 0.95 and len(set(before)) == 4
+
+
+def test_a_plug_in_is_never_asked_for_more_clusters_than_there_are_rows(path):
+    with Session(X[:4], 2, clusterer="pckmeans", path=path, random_state=0) as session:
+        for row, name in enumerate("abc"):
+            session.place([row], name)
+    with Session(X[:2], path=path) as session:
+        assert [session.names[cluster] for cluster in session.labels()] == ["a", "b"]

@@ -84,9 +84,12 @@ def test_without_a_journal_and_through_a_pickle():
 
 def test_what_cannot_be_refined_is_refused(session):
     _, inner = refined(session, 0)
+    undone = session.refine(int(session.labels()[COARSE == 1][0]))
+    session.undo()
     for act, cause in (
         (lambda: inner.refine(0), "cannot be refined further"),
         (lambda: session.refine("Figs"), "no cluster called 'Figs'"),
+        (lambda: undone.tell((0, 1), True), "no longer refined"),
         (lambda: session.refine(session.separate([0])), "no two rows that differ"),
     ):
         with pytest.raises(ActiveCCError, match=cause):

@@ -91,6 +91,7 @@ def test_known_labels_name_their_clusters_once(tmp_path):
         (lambda s: s.merge(*s.labels([0, 0]).tolist()), "two different"),
         (lambda s: s.separate(s.labels() == s.labels()[0]), "whole cluster"),
         (lambda s: s.choose((1, 2), 2), "Choice"),
+        (lambda s: s.name_cluster(0, None), "A name is a text"),
         (lambda s: Session(X, labels=["a"]), "1 labels for 140 rows"),
     ],
 )
@@ -233,3 +234,34 @@ def test_what_a_merge_has_overruled_is_not_offered_for_review(session):
     session.merge(cluster_of(session, 0), cluster_of(session, 1))
     overruled = {(a.i, a.j) for a in session.answers if a.overruled}
     assert overruled and not overruled & {(q.i, q.j) for q in session.review(50)}
+
+
+def test_a_broad_move_draws_no_other_groups_in_at_the_next_answer():
+    points, kinds = make_blobs(900, 20, centers=30, cluster_std=7, random_state=0)
+    session = Session(points, random_state=0).run(LabelOracle(kinds), 30)
+    broad = session.place(np.flatnonzero(kinds < 8), "Broad")
+    assert np.mean(session.run(LabelOracle(kinds), 1).labels()[kinds >= 8] == broad) < 0.05
+
+
+def test_a_few_links_between_two_named_groups_are_a_proposal():
+    session = Session(X, 4, random_state=0)
+    first, second = sorted(session.labels([np.argmax(y == 0), np.argmax(y == 1)]).tolist())
+    before = session.labels()
+    for cluster in (first, second):
+        session.name_cluster(cluster, f"group {cluster}")
+    for pair in [
+        *zip(np.flatnonzero(before == first), np.flatnonzero(before == second), strict=False)
+    ][:3]:
+        session.tell(pair, True)
+    assert [(p.kind, p.clusters) for p in session.proposals()] == [("merge", (first, second))]
+
+
+def test_one_persons_undo_neither_doubles_a_name_nor_takes_anothers(session):
+    session.name_cluster(0, "A", "ana")
+    session.name_cluster(0, "B", "ben")
+    session.name_cluster(1, "A", "cy")
+    session.undo("ben")
+    fees = session.place([0, 1], "Fees", "ana")
+    session.place([5], fees, "ben")
+    session.undo("ana")
+    assert session.names == {0: "A_2", 1: "A", fees: "Fees"}

@@ -81,6 +81,9 @@ class FitContext:
             given_ids=np.empty(0, np.intp),
             reserved=np.empty(0, np.intp),
             n_added=0,
+            by_hand=np.empty(0, np.intp),
+            started=np.empty(0, np.int16),
+            n_resumed=0,
         )
 
     def state_around(self, classes: list[list[int]]) -> ModelState:

@@ -17,6 +17,7 @@ _EVEN_SHARE = 0.2  # of a miss, spread evenly over the other groups beside their
 _EXEMPLARS_PER_GROUP = 10  # at which the chance of a missing group has halved
 _RARER_AT_K = 10  # how much rarer a missing group is once a given number is reached
 _NEVER = 1e-12
+_DENSER, _FEWEST_TEACHERS = 2, 10  # how many of a group's hand-placed rows the experts learn from
 
 
 class CommitteeVote:
@@ -32,8 +33,10 @@ class CommitteeVote:
     """
 
     def __init__(self, context: FitContext, state: ModelState) -> None:
-        place, self.trained = pd.factorize(context.geometry.sites(state.exemplars))
-        targets = means(state.beliefs.toarray(), place, len(self.trained))
+        beliefs = state.beliefs.toarray()
+        teaches = _teachers(state, beliefs)
+        place, self.trained = pd.factorize(context.geometry.sites(state.exemplars[teaches]))
+        targets = means(beliefs[teaches], place, len(self.trained))
         self.committee = context.committee(state.taught)
         placed = state.placed.astype(np.intp)
         shares, self.variance = self.committee.vote(self.trained, targets, placed)
@@ -63,3 +66,22 @@ class CommitteeVote:
         prior *= 1 - is_right[:, None]
         prior[own] = is_right
         return np.maximum(prior, _NEVER, out=prior)
+
+
+def _teachers(state: ModelState, beliefs: Array) -> Array | slice:
+    """The exemplars to learn from. A group with far more than others would draw all doubtful rows.
+
+    So of the rows that were placed by hand, only about as large a share counts as groups usually
+    have of exemplars.
+    """
+    if len(state.by_hand) <= _FEWEST_TEACHERS:
+        return slice(None)
+    groups, count = beliefs.argmax(axis=1), len(state.anchors)
+    sizes = np.bincount(state.placed, minlength=count).clip(1)
+    usual = np.median((np.bincount(groups, minlength=count) / sizes)[state.placed])
+    is_spare = np.isin(state.exemplars, state.by_hand)
+    is_spare[state.anchors] = False
+    spare = np.random.default_rng(0).permutation(np.flatnonzero(is_spare))
+    rank = pd.Series(groups[spare]).groupby(groups[spare]).cumcount().to_numpy()
+    is_spare[spare] = rank >= np.maximum(_DENSER * usual * sizes, _FEWEST_TEACHERS)[groups[spare]]
+    return ~is_spare

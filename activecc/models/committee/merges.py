@@ -42,7 +42,8 @@ class MergeCandidates:
         centres = means(geometry.smoothed, placed, count)
         self.offsets = geometry.smoothed - centres[placed]
         self.spread = float(np.einsum("ij,ij->", self.offsets, self.offsets)) / len(placed) + 1e-6
-        graph, first = geometry.graph, context.first_labels
+        graph = geometry.graph
+        first = state.started.astype(np.intp) if len(state.started) else context.first_labels
         edges = np.bincount(placed[graph.row] * count + placed[graph.col], graph.data, count**2)
         width = first.max() + 1
         started = np.bincount(placed * width + first, minlength=count * width).reshape(count, -1)

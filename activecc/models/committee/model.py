@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit
@@ -176,9 +175,11 @@ class CommitteeModel:
         return Outline(rows, ids_of(rows), groups, np.isin(rows, self.anchors), answered)
 
     @single_threaded()
-    def resumed(self, votes: Votes, outline: Outline, ids_of: ByRow) -> CommitteeModel:
-        state = resumed_state(self._context, outline, ids_of(self.sample))
-        return self._at(replace(state, taught_at=len(votes)), votes)
+    def resumed(
+        self, votes: Votes, outline: Outline, ids_of: ByRow, n_added: int
+    ) -> CommitteeModel:
+        state = resumed_state(self._context, outline, ids_of(self.sample), votes, n_added)
+        return self._at(state, votes)
 
     def strangers(self, is_new: Array) -> list[Array]:
         return find_strangers(self._geometry, is_new)

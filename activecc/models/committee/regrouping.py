@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from activecc._arrays import Array
+from activecc.annotators.votes import Votes
 from activecc.models.committee.clusters import Clusters
 from activecc.models.committee.context import FitContext
 from activecc.models.committee.fit import Fit
@@ -102,6 +103,7 @@ class Regrouping:
             consensus=np.empty(0),
             owners=self._owners[staying],
             given_ids=ids,
+            by_hand=np.array(list(self._decisions.placed), np.intp),
             reserved=np.array(sorted(self._decisions.reserved), np.intp),
             n_added=self._decisions.n_added,
         )
@@ -118,7 +120,9 @@ class Regrouping:
         return group
 
 
-def resumed_state(context: FitContext, outline: Outline, site_ids: Array) -> ModelState:
+def resumed_state(
+    context: FitContext, outline: Outline, site_ids: Array, votes: Votes, n_added: int
+) -> ModelState:
     """From the groups of an earlier model. `site_ids` are the clusters shown, or else −1."""
     geometry = context.geometry
     groups = np.unique(outline.groups, return_inverse=True)[1]
@@ -133,16 +137,21 @@ def resumed_state(context: FitContext, outline: Outline, site_ids: Array) -> Mod
     points = geometry.smoothed[sites]
     remoteness = np.square(points - means(points, groups, count)[groups]).sum(axis=1)
     anchors = best_of_each(groups, np.where(outline.is_anchor, np.inf, -remoteness), count)
-    known = pd.unique(np.r_[anchors, np.flatnonzero(outline.is_answered)])
+    exemplars = pd.unique(np.r_[outline.rows[anchors], votes.pairs.ravel()])
+    at = pd.Index(outline.rows).get_indexer(exemplars)
+    known = np.where(at >= 0, groups[at], placed[geometry.sites(exemplars)])
     ids = pd.Series(outline.ids).groupby(groups).agg(lambda part: part.mode()[0]).to_numpy()
     return replace(
         context.first_state(),
-        exemplars=outline.rows[known],
-        beliefs=sparse.csr_array(membership(groups[known], count).T),
+        exemplars=exemplars,
+        beliefs=sparse.csr_array(membership(known, count).T),
         anchors=np.arange(count),
         placed=placed.astype(np.int16),
         ids=ids[placed].astype(np.int16),
         taught=placed.astype(np.int16),
+        taught_at=len(votes),
         owners=np.full(count, NOBODY),
+        started=ids[placed].astype(np.int16),
+        n_resumed=len(set(ids.tolist())) - n_added,
         given_ids=ids,
     )

@@ -37,7 +37,9 @@ class ModelState:
         group, that a group is part of another, and that its halves are one
     owners : for each group, the id of the person's cluster whose keeper is its anchor
     given_ids : each group's cluster id if those were set from outside, and else empty
-    reserved, n_added : as in `Decisions`
+    by_hand, reserved, n_added : the placed rows and the rest, as in `Decisions`
+    started : each site's cluster where the model went on from an outline, and else empty
+    n_resumed : the number of those clusters, less the `n_added` then
     """
 
     exemplars: Array
@@ -55,12 +57,17 @@ class ModelState:
     no_split: Calibration
     owners: Array
     given_ids: Array
+    by_hand: Array
     reserved: Array
     n_added: int
+    started: Array
+    n_resumed: int
 
     def n_clusters(self, given: int | None) -> int | None:
-        """The `given` number, after what people have founded and merged."""
-        return given and max(1, given + self.n_added, int((self.owners != NOBODY).sum()))
+        """The `given` number, after new topics and what people have founded and merged."""
+        return given and max(
+            1, max(given, self.n_resumed) + self.n_added, int((self.owners != NOBODY).sum())
+        )
 
     def to_arrays(self) -> dict[str, Array]:
         arrays = {
@@ -68,7 +75,7 @@ class ModelState:
         }
         for name in _CALIBRATIONS:
             arrays[name] = np.vstack([getattr(self, name).weights, getattr(self, name).precision])
-        rest = json.dumps([self.taught_at, self.annotators, self.n_added]).encode()
+        rest = json.dumps([self.taught_at, self.annotators, self.n_added, self.n_resumed]).encode()
         arrays["rest"] = np.frombuffer(rest, np.uint8)
         return arrays | {name: getattr(self.beliefs, name) for name in _SPARSE_PARTS}
 
@@ -78,6 +85,6 @@ class ModelState:
         shape = len(parts["exemplars"]), len(parts["anchors"])
         parts["beliefs"] = sparse.csr_array(tuple(map(parts.pop, _SPARSE_PARTS)), shape=shape)
         rest = json.loads(parts.pop("rest").tobytes())
-        parts["taught_at"], parts["annotators"], parts["n_added"] = rest
+        parts["taught_at"], parts["annotators"], parts["n_added"], parts["n_resumed"] = rest
         parts |= {n: Calibration(parts[n][0], parts[n][1:]) for n in _CALIBRATIONS}
         return cls(**parts)

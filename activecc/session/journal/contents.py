@@ -12,6 +12,7 @@ import numpy as np
 from activecc._arrays import Array
 from activecc.errors import InputError
 from activecc.io.journal_file import FORMAT_KEY, JsonObject, Lines, damaged
+from activecc.session.checkpoint import Checkpoint
 from activecc.session.events import Undo, Within
 from activecc.session.journal import legacy
 from activecc.session.journal.changes import Matcher
@@ -87,6 +88,13 @@ class Contents:
         with self._reading(self._header_line):
             events = (record for _, record in self._records)
             return legacy.find_records(matcher, self.data, fingerprint, events)
+
+    def last_checkpoint(self, within: int | None) -> Checkpoint | None:
+        for line, record in reversed(self._records):
+            if record["event"] == "checkpoint" and record.get("within") == within:
+                with self._reading(line):
+                    return decode(record, int, {})
+        return None
 
     def decoded(self, roster: Roster) -> Numbered:
         """The events with their numbers, on the records of a roster."""

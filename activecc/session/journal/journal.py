@@ -16,6 +16,7 @@ from activecc._text import count
 from activecc.errors import ActiveCCWarning, FileError, InputError
 from activecc.io.journal_file import FORMAT_KEY, JsonObject, Lines, LineWriter, read_lines
 from activecc.io.row_keys import RowKeys, features_fingerprint, matrix_keys
+from activecc.session.checkpoint import Checkpoint
 from activecc.session.events import Answer, Choose, Event, Stored, Undo, Within
 from activecc.session.journal.changes import Matcher, describe_change, other_data
 from activecc.session.journal.codec import encode
@@ -188,8 +189,17 @@ class Journal:
             inner = event.event if isinstance(event, Within) else event
             self._numbers[id(inner)] = number
             stored = event if isinstance(inner, Undo) else back.one(event, {})
+            if isinstance(inner, Checkpoint):
+                stored = self._with_absent(stored)
             records.append({"n": number} | encode(stored, self._number_of))
         return records
+
+    def _with_absent(self, stored: Any, cluster: int | None = None) -> Any:
+        if isinstance(stored, Within):
+            return Within(stored.cluster, self._with_absent(stored.event, stored.cluster))
+        absent = np.flatnonzero(self.roster.rows < 0)
+        earlier = self._contents.last_checkpoint(cluster) if len(absent) else None
+        return stored if earlier is None else stored.with_absent(earlier, absent)
 
     def _number_of(self, step: object) -> int:
         return self._numbers[id(step)]

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 from activecc.constraints.checks import check_annotator
+from activecc.errors import ActiveCCError
 from activecc.models.protocol import Model as FirstModel
 from activecc.session.checkpointing import EVERY, Checkpoints
 from activecc.session.data import SessionData
@@ -56,7 +58,8 @@ class SessionCore:
     def _leave_checkpoint(self) -> None:
         """Unless the model is far behind the log, for then nobody has seen a result."""
         if self._engine.lag <= EVERY:
-            self._checkpoints.handed_out(self._state)
+            with suppress(ActiveCCError):  # a plug-in that finds no clusters must not stop a close
+                self._checkpoints.handed_out(self._state)
 
     def known_as(self, annotator: str | None) -> str | None:
         """The spelling under which the session knows a person. Letter case does not matter."""

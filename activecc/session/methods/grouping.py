@@ -12,6 +12,7 @@ from activecc._arrays import Array
 from activecc.errors import InputError
 from activecc.selection.question import Choice
 from activecc.session.arguments import (
+    as_name,
     as_positions,
     as_rows_to_move,
     examples_of,
@@ -46,13 +47,14 @@ class Grouping(SessionCore, ABC):
         A new name founds a cluster, or is given to the unnamed `cluster`.
         """
         offered = self._state.ids_of(np.array(examples_of(choice, self._n_rows), np.intp)).tolist()
+        name = as_name(name)
         shaper, row = self._shaper(annotator), np.array([choice.row])
-        move = shaper.place(row, str(name) if cluster is None else cluster, asked=True)
+        move = shaper.place(row, name if cluster is None else cluster, asked=True)
         if cluster is not None:
-            if cluster in self.names or not str(name).strip():
+            if cluster in self.names or not name:
                 raise InputError(f"Give a name, and a cluster that has none. Not {cluster!r}.")
-            move = replace(move, name=shaper.name(cluster, str(name).strip()).name)
-        if move.name:  # so it is none of the named groups on offer
+            move = replace(move, name=shaper.name(cluster, name).name)
+        if move.group.id not in self.names:  # so it is none of the named groups on offer
             keepers = (
                 self._state.groups.keepers[c] for c in dict.fromkeys(offered) if c in self.names
             )
@@ -123,13 +125,13 @@ class Grouping(SessionCore, ABC):
 
         A name that another cluster has is refused, in whatever case it is written.
         """
-        step = self._shaper(annotator).name(cluster, str(name).strip())
+        step = self._shaper(annotator).name(cluster, as_name(name))
         if step.name != self.names.get(step.group.id, ""):
             self._record(step)
 
     def cluster_named(self, name: str) -> int | None:
         """The id of the cluster with this name, in whatever case it is written."""
-        return cluster_named(self.names, name)
+        return cluster_named(self.names, as_name(name))
 
     @property
     def names(self) -> dict[int, str]:
