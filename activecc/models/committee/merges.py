@@ -8,7 +8,7 @@ from activecc._arrays import Array
 from activecc.models.committee.context import FitContext
 from activecc.models.committee.inference import Inference
 from activecc.models.committee.linear_algebra import means, normalised, squared_distances
-from activecc.models.committee.state import ModelState
+from activecc.models.committee.state import NEW_TOPIC, ModelState
 
 # A ratio is a signal by its log, above a floor, and less its usual value.
 RATIO_FLOOR = 0.01
@@ -36,14 +36,16 @@ class MergeCandidates:
     ) -> None:
         geometry, count = context.geometry, len(inference.anchors)
         self.sizes = sizes = np.bincount(placed, minlength=count).clip(1)
-        by_size = sizes * count - np.arange(count)
+        first = state.started if len(state.started) else context.first_labels
+        # However large a new topic is, the question is whether it is part of an old group.
+        is_topic = 2 * np.bincount(placed, first == NEW_TOPIC, count) > sizes
+        by_size = (sizes - len(placed) * is_topic) * count - np.arange(count)
         self.allowed = by_size[:, None] < by_size
 
         centres = means(geometry.smoothed, placed, count)
         self.offsets = geometry.smoothed - centres[placed]
         self.spread = float(np.einsum("ij,ij->", self.offsets, self.offsets)) / len(placed) + 1e-6
-        graph = geometry.graph
-        first = state.started.astype(np.intp) if len(state.started) else context.first_labels
+        graph, first = geometry.graph, first.astype(np.intp) - first.min()
         edges = np.bincount(placed[graph.row] * count + placed[graph.col], graph.data, count**2)
         width = first.max() + 1
         started = np.bincount(placed * width + first, minlength=count * width).reshape(count, -1)

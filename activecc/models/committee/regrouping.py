@@ -20,7 +20,7 @@ from activecc.models.committee.linear_algebra import (
     squared_distances,
 )
 from activecc.models.committee.split_merge import LEAST_BELIEF
-from activecc.models.committee.state import NOBODY, ModelState
+from activecc.models.committee.state import NEW_TOPIC, NOBODY, ModelState
 from activecc.models.protocol import Decisions, Outline
 
 
@@ -141,6 +141,8 @@ def resumed_state(
     at = pd.Index(outline.rows).get_indexer(exemplars)
     known = np.where(at >= 0, groups[at], placed[geometry.sites(exemplars)])
     ids = pd.Series(outline.ids).groupby(groups).agg(lambda part: part.mode()[0]).to_numpy()
+    started = ids[placed].astype(np.int16)
+    started[sites[inside & (site_ids[sites] < 0)]] = NEW_TOPIC
     return replace(
         context.first_state(),
         exemplars=exemplars,
@@ -151,7 +153,7 @@ def resumed_state(
         taught=placed.astype(np.int16),
         taught_at=len(votes),
         owners=np.full(count, NOBODY),
-        started=ids[placed].astype(np.int16),
+        started=started,
         n_resumed=len(set(ids.tolist())) - n_added,
         given_ids=ids,
     )

@@ -14,6 +14,7 @@ from activecc._arrays import Array
 from activecc.models.committee.calibration import Calibration
 
 NOBODY = -1  # the owner of a group that is the model's own
+NEW_TOPIC = -1  # the cluster in which a new row starts that fits no group
 
 _CALIBRATIONS = ("membership", "merge", "no_split")
 _SPARSE_PARTS = ("data", "indices", "indptr")
