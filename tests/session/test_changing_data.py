@@ -125,6 +125,14 @@ def test_a_new_topic_is_announced_set_apart_and_asked_about_first(path):
     assert not session.run(LabelOracle(y[rows]), 1).proposals()
 
 
+def test_a_large_new_topic_leaves_the_old_rows_sure(path):
+    points, kinds = make_blobs([30] * 8 + [90], 30, cluster_std=8, random_state=0, shuffle=False)
+    with Session(points[:240], path=path, random_state=0) as session:
+        before = session.run(LabelOracle(kinds), 90).confidence().mean()
+    with Session(points, path=path) as session:
+        assert session.run(LabelOracle(kinds), 1).confidence()[:240].mean() > before - 0.08
+
+
 def test_one_far_row_is_asked_about_first_but_a_group_that_grows_is_no_topic(path):
     old = np.flatnonzero((y < 3) | (np.arange(len(X)) % 4 == 0))
     labelled(old, path)

@@ -117,7 +117,7 @@ class Intake:
         for step in reversed(steps_of(self._session.events)):
             if step.annotator != reply.annotator:
                 continue
-            if isinstance(step, Move) and step.rows == (row,) and step.name:
+            if isinstance(step, Move) and step.rows == (row,) and step.founds and step.name:
                 return step
             if isinstance(step, Choose) and step.row == row:
                 offered = (*step.refused, step.chosen)[: len(examples)]
