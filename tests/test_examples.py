@@ -11,6 +11,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from activecc import read_constraints
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parent.parent / "examples"
 PNG = b"\x89PNG"
 

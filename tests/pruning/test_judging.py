@@ -9,6 +9,8 @@ from activecc.experiments.sampling import random_constraints
 from activecc.models.committee import CommitteeModel
 from activecc.pruning import judge
 
+pytestmark = pytest.mark.slow
+
 
 def spoilt(y, count=150):
     true = random_constraints(y, count, 0)

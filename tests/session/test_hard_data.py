@@ -16,6 +16,8 @@ from activecc import (
     prune,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def test_many_noisy_columns_are_no_worse_than_k_means():
     X, y = make_blobs(300, 80, centers=10, cluster_std=13, random_state=1)

@@ -5,6 +5,8 @@ from sklearn.preprocessing import minmax_scale
 
 from activecc import ConstraintSet, LabelOracle, Session, load_dataset
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("mistake", range(6))
 def test_one_early_mistake_is_repaired(blobs, mistake):

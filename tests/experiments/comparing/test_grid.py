@@ -12,6 +12,8 @@ from activecc.experiments import compare
 from activecc.experiments.comparing.saved_cells import fingerprint
 from activecc.experiments.workers import Failure, as_finished
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"seeds": 2, "budget": 5, "step": 3}
 
 

@@ -11,7 +11,7 @@ from sklearn.preprocessing import minmax_scale
 from activecc import LabelOracle, Session, load_dataset
 from activecc.experiments.quality import ABLATIONS
 
-pytestmark = pytest.mark.ablation
+pytestmark = pytest.mark.slow
 
 
 def spirals(seed):

@@ -82,7 +82,7 @@ def test_other_starts_find_classes_that_the_first_cuts_across():
     assert whole_set_ari(*case) > 0.5 > whole_set_ari(*case, starts=0)
 
 
-@pytest.mark.ablation
+@pytest.mark.slow
 def test_the_block_model_finds_classes_by_where_the_pairs_lie():
     gains = []
     for seed in range(4):  # one run's ARI moves by several points with the processor's rounding

@@ -10,6 +10,8 @@ from activecc.experiments import random_constraints
 from activecc.experiments.quality import beside_peers, placed_right
 from activecc.experiments.speed import benchmark, kmeans, sessions
 
+pytestmark = pytest.mark.slow
+
 
 def test_speed_sets_each_figure_beside_its_reference(cli, monkeypatch):
     peaks = count(1)

@@ -176,6 +176,7 @@ def sort_messages(frame, start, visit, person, expect):
     return before
 
 
+@pytest.mark.slow
 def test_from_known_labels_to_a_named_taxonomy(start, visit, person, expect):
     frame = bundled_frame("banking10")
     sort_messages(frame[[frame.columns[0], TRUTH_COLUMN]], start, visit, person, expect)
