@@ -3,6 +3,7 @@ from itertools import count
 
 import numpy as np
 import pandas as pd
+import pytest
 from sklearn.metrics import rand_score
 
 from activecc import COPKMeans, MKMeans

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from activecc import ConstraintSet
 from activecc.features.bundled import TRUTH_COLUMN, bundled_frame
