@@ -122,7 +122,7 @@ class ModelHistory:
         self.path = list(log.path)
         while not self._can_go_on_from(latest := max(self.states)):
             del self.states[latest]
-        if latest != self._taken or shared < self._taken:
+        if latest != self._taken:
             self._taken = -1  # should the work be interrupted
             self._model, self._taken = self._restored(log, latest), latest
 

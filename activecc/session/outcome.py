@@ -20,7 +20,7 @@ from activecc.pruning import PruneResult, judge
 from activecc.session.answers import StandingAnswers
 from activecc.session.checkpoint import Checkpoint
 from activecc.session.engine import Engine
-from activecc.session.event_log import Path
+from activecc.session.event_log import Path, start_of
 from activecc.session.events import Shaping, is_import, is_silent
 from activecc.session.plug_in import PlugInPartition
 from activecc.session.shown import Shown, find_drains, find_offshoots
@@ -141,18 +141,18 @@ class Outcome:
     def pruned(self) -> PruneResult:
         """Of the stated answers. The shown clusters satisfy the kept ones, unless a plug-in's."""
         judged, stated, at = self._judged, self.stated, self._heard_at
-        is_decided = self.groups.keepers or any(isinstance(e, Checkpoint) for e in self.path)
+        is_decided = self.groups.keepers or start_of(self.path)
         if stated is self.heard and not is_decided:
             return judged
         is_heard = at >= 0
-        suspicion, kept, is_bridging = np.ones(len(at)), is_heard.copy(), ~is_heard
+        suspicion, kept = np.ones(len(at)), is_heard.copy()
         suspicion[is_heard] = judged.suspicion[at[is_heard]]
-        is_bridging[is_heard] = self.is_bridging[at[is_heard]]
         kept[is_heard] = ~(judged.is_dropped | self.is_bridging)[at[is_heard]]
         if self.plug_in is None and len(stated):
             ends = self.shown.ids_of(stated.constraints.pairs.ravel()).reshape(-1, 2)
             kept &= np.equal(*ends.T) == stated.same
-        kinds = dict.fromkeys(np.flatnonzero(is_bridging).tolist(), "bridging")
+        bridging = np.flatnonzero(is_heard)[self.is_bridging[at[is_heard]]]
+        kinds = dict.fromkeys(bridging.tolist(), "bridging")
         kinds |= dict.fromkeys(np.flatnonzero(~is_heard).tolist(), "overruled")
         known = dict(zip(self.heard.names, judged.rates, strict=True))
         rates = np.array([known.get(name, [TYPICAL_ERROR / 2] * 2) for name in stated.names])

@@ -95,7 +95,7 @@ def _splits(state: State) -> Iterator[Proposal]:
 def _topics(state: State) -> Iterator[Proposal]:
     for rows in state.open_topics:
         cluster = int(state.ids_of(rows[:1])[0])
-        members = np.flatnonzero(state.placed[0] == cluster)
+        members = state.members(cluster)
         if cluster not in state.groups.keepers and 2 * len(rows) > len(members):
             rivals = state.ids_of(state.rivals_of(int(rows[0]))[:1])
             for rival in rivals.tolist():

@@ -176,7 +176,7 @@ class Session(Results, Grouping, Correcting, Asking):
         if (found := self.cluster_named(cluster) if isinstance(cluster, str) else cluster) is None:
             raise InputError(f"There is no cluster called {cluster!r}.")
         group = Shaper(self._state).group(found)
-        if not self._can_refine(rows := self._rows_of(group.id)):
+        if not self._can_refine(rows := self._state.members(group.id)):
             raise InputError(f"Cluster {group.id} has no two rows that differ.")
         if group.id not in self.refined:
             self._record(Refine(group, self.known_as(annotator)))
@@ -187,9 +187,6 @@ class Session(Results, Grouping, Correcting, Asking):
         """The ids of the clusters that have sub-groups."""
         groups = self._state.groups
         return [cluster for cluster in groups.keepers if cluster in groups.refined]
-
-    def _rows_of(self, cluster: int) -> Array:
-        return np.flatnonzero(self._state.placed[0] == cluster)
 
     def _can_refine(self, rows: Array) -> bool:
         return len(set(matrix_digests(self._data.X[rows]).tolist())) > 1
@@ -222,11 +219,11 @@ class Session(Results, Grouping, Correcting, Asking):
 
     def _inner_sessions(self) -> Iterator[tuple[int, Array, Session]]:
         for cluster in self.refined:
-            if self._can_refine(rows := self._rows_of(cluster)):
+            if self._can_refine(rows := self._state.members(cluster)):
                 yield cluster, rows, self._inner(cluster, rows)
 
     def _unused_subcluster(self, cluster: int) -> int:
-        if not self._can_refine(rows := self._rows_of(cluster)):
+        if not self._can_refine(rows := self._state.members(cluster)):
             return self._n_rows
         state = self._inner(cluster, rows)._state  # noqa: SLF001
         return max([*state.partition.ids.tolist(), *state.groups.reserved]) + 1

@@ -51,11 +51,8 @@ class Shaper:
         rows, ids = self._ranked
         gone = rows[:0] if leaving is None else leaving
         if not len(rows := rows[(ids == cluster) & ~np.isin(rows, gone)]):
-            rows = np.setdiff1d(self._members(int(cluster)), gone)[:_CENTRAL]
+            rows = np.setdiff1d(self._state.members(int(cluster)), gone)[:_CENTRAL]
         return Group(int(cluster), tuple(rows.tolist()))
-
-    def _members(self, cluster: int) -> Array:
-        return np.flatnonzero(self._state.placed[0] == cluster)
 
     def place(self, rows: Array, cluster: int | str, *, asked: bool = False) -> Move:
         if isinstance(cluster, str):
@@ -91,7 +88,7 @@ class Shaper:
 
     def propose_split(self, cluster: int) -> Array:
         self.group(cluster)
-        rows = self._members(cluster)
+        rows = self._state.members(cluster)
         return rows[self._model.lesser_half(rows)]
 
     def split_off(self, cluster: int, rows: Array, parent: int) -> Move:

@@ -87,11 +87,10 @@ class Shown:
 
     def holding(self, offshoots: Mapping[int, int], kept: Closure) -> Shown:
         """With each offshoot inside its parent, but for the rows that answers set apart from it."""
-        shown = self
+        shown, rows = self, np.array(list(kept.group_of), np.intp)
+        linked = kept.groups_of(rows)
         for offshoot, parent in offshoots.items():
-            rows = np.array(list(kept.group_of), np.intp)
             ids, confidence = shown.place(rows)
-            linked = kept.groups_of(rows)
             refused = {
                 other for g in set(linked[ids == parent].tolist()) for other in kept.apart[g]
             }

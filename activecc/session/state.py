@@ -60,6 +60,9 @@ class State:
     def ids_of(self, rows: Array) -> Array:
         return self.place(rows)[0]
 
+    def members(self, cluster: int) -> Array:
+        return np.flatnonzero(self.placed[0] == cluster)
+
     @property
     def names(self) -> dict[int, str]:
         return {c: self.groups.names[c] for c in self.groups.keepers if c in self.groups.names}

@@ -14,7 +14,7 @@ from activecc.models.committee.constants import Constants
 from activecc.models.committee.experts import Committee
 from activecc.models.committee.gaussian_process import GaussianProcess
 from activecc.models.committee.geometry import Geometry
-from activecc.models.committee.linear_algebra import best_of_each, means, membership
+from activecc.models.committee.linear_algebra import best_of_each, membership, remoteness
 from activecc.models.committee.start import start
 from activecc.models.committee.state import NOBODY, ModelState
 
@@ -61,10 +61,10 @@ class FitContext:
         placed = self.first_groups if groups is None else groups
         points, constants = self.geometry.smoothed, self.constants
         size = placed.max() + 1
-        remoteness = np.square(points - means(points, placed, size)[placed]).sum(axis=1)
+        medoids = best_of_each(placed, -remoteness(points, placed, size), size)
         by_size = np.argsort(np.argsort(-np.bincount(self.first_labels), kind="stable"))
         return ModelState(
-            exemplars=self.geometry.rows[best_of_each(placed, -remoteness, size)],
+            exemplars=self.geometry.rows[medoids],
             beliefs=sparse.eye_array(size, dtype=np.float32, format="csr"),
             anchors=np.arange(size),
             placed=placed.astype(np.int16),

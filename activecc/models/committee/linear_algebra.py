@@ -44,6 +44,11 @@ def means(points: Array, labels: Array, count: int) -> Array:
     return membership(labels, count) @ points / sizes[:, None]
 
 
+def remoteness(points: Array, labels: Array, count: int) -> Array:
+    """Each point's squared distance from the mean of its group."""
+    return np.square(points - means(points, labels, count)[labels]).sum(axis=1)
+
+
 def softmax(logits: Array) -> Array:
     """Along the last axis."""
     shifted = logits - logits.max(axis=-1, keepdims=True)

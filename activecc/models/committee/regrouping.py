@@ -15,8 +15,8 @@ from activecc.models.committee.context import FitContext
 from activecc.models.committee.fit import Fit
 from activecc.models.committee.linear_algebra import (
     best_of_each,
-    means,
     membership,
+    remoteness,
     squared_distances,
 )
 from activecc.models.committee.split_merge import LEAST_BELIEF
@@ -134,9 +134,8 @@ def resumed_state(
     placed[sites[inside]] = groups[inside]
 
     count = int(groups.max()) + 1
-    points = geometry.smoothed[sites]
-    remoteness = np.square(points - means(points, groups, count)[groups]).sum(axis=1)
-    anchors = best_of_each(groups, np.where(outline.is_anchor, np.inf, -remoteness), count)
+    centrality = -remoteness(geometry.smoothed[sites], groups, count)
+    anchors = best_of_each(groups, np.where(outline.is_anchor, np.inf, centrality), count)
     exemplars = pd.unique(np.r_[outline.rows[anchors], votes.pairs.ravel()])
     at = pd.Index(outline.rows).get_indexer(exemplars)
     known = np.where(at >= 0, groups[at], placed[geometry.sites(exemplars)])

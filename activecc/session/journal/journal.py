@@ -175,7 +175,7 @@ class Journal:
 
     def upgrade(self, replaced: Mapping[int, Event | None], added: Sequence[Event]) -> None:
         """Store what stands for each of an older version's events, by its id, and some more."""
-        back = Relocation(self.roster.order, len(self.roster))
+        back = self.roster.to_records
         records = {
             str(self._numbers[old]): new and encode(back.one(new, {}), self._number_of)
             for old, new in replaced.items()
@@ -184,7 +184,7 @@ class Journal:
         self._locate(self._contents.decoded(self.roster))
 
     def _encoded(self, events: Sequence[Stored]) -> list[JsonObject]:
-        back, records = Relocation(self.roster.order, len(self.roster)), []
+        back, records = self.roster.to_records, []
         for number, event in enumerate(events, self._contents.last_number + 1):
             inner = event.event if isinstance(event, Within) else event
             self._numbers[id(inner)] = number

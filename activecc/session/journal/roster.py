@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from activecc._arrays import Array
 from activecc.io.journal_file import JsonObject
 from activecc.io.row_keys import RowKeys
 from activecc.session.checkpoint import pack, unpack
+from activecc.session.relocation import Relocation
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,11 @@ class Roster:
     def __len__(self) -> int:
         return len(self.digests)
 
-    @property
+    @cached_property
+    def to_records(self) -> Relocation:
+        return Relocation(self.order, len(self))
+
+    @cached_property
     def rows(self) -> Array:
         """Each record's row, or −1 if it has left the data."""
         rows = np.full(len(self), -1)
