@@ -20,7 +20,6 @@ _IMPOSSIBLE = -100  # log odds
 _REFUSED = -1  # the evidence at which the answers forbid a join
 _PROVEN_APART = -3  # and at which they prove that two groups are two clusters
 _OWN_LEAD = 1.1  # a site's own cluster is at least so much likelier than any other
-_MOST_ODDS = 30
 
 
 def join_groups(fit: Fit, count: int | None) -> Array:
@@ -121,18 +120,3 @@ class Clusters:
         own = np.arange(len(chances)), self.of_site
         chances[own] = np.maximum(chances[own], _OWN_LEAD * chances.max(axis=1))
         return normalised(chances)
-
-    @cached_property
-    def confidence(self) -> Array:
-        """That a site is of its cluster, that its group is where it belongs, and stays whole."""
-        fit, splits = self._fit, self._fit.splits
-        joins = np.exp(fit.merges.odds.clip(max=_MOST_ODDS))
-        together = self.of_group[:, None] == self.of_group
-        is_guessed = (together & fit.merges.allowed).any(axis=1)
-        # With a given number of clusters, a group beyond it must join one of the others.
-        alone = np.where(is_guessed & (fit.n_clusters is not None), 1e-30, 1)
-        settled = ((joins * together).sum(axis=1) + ~is_guessed) / (joins.sum(axis=1) + alone)
-        is_lesser = splits.half % 2 == splits.sizes.argmin(axis=1)[fit.placed]
-        whole = np.where(is_lesser, expit(fit.splits.odds)[fit.placed], 1)
-        own = self.summed(fit.beliefs)[np.arange(len(whole)), self.of_site]
-        return (own * settled[fit.placed] * whole).clip(0, 1)

@@ -10,6 +10,7 @@ from activecc._arrays import Array
 from activecc.constraints import ConstraintSet
 from activecc.models.cluster_ids import unused_ids
 from activecc.models.committee.clusters import Clusters
+from activecc.models.committee.confidence import site_confidence
 from activecc.models.committee.enforce_constraints import enforce_constraints
 from activecc.models.committee.fit import Fit
 from activecc.models.committee.linear_algebra import normalised, softmax
@@ -33,8 +34,9 @@ class CommitteePartition:
 
     def __init__(self, fit: Fit, clusters: Clusters, kept: ConstraintSet) -> None:
         self._fit, self._geometry = fit, fit.context.geometry
+        self._of_sites = site_confidence(fit, clusters)
         # Rows outside the working set are as sure as those inside are, for the same chances.
-        self._discount = float(np.mean(clusters.confidence) / clusters.chances.max(axis=1).mean())
+        self._discount = float(np.mean(self._of_sites) / clusters.chances.max(axis=1).mean())
         self._rows = rows = np.union1d(self._geometry.rows, fit.inference.exemplars)
         chances, confidence = self._chances_and_confidence(clusters)
 
@@ -58,7 +60,7 @@ class CommitteePartition:
         rows, inference = self._rows, self._fit.inference
         chances, confidence = np.zeros((len(rows), clusters.count), np.float32), np.zeros(len(rows))
         inside = np.searchsorted(rows, self._geometry.rows)
-        chances[inside], confidence[inside] = clusters.chances, clusters.confidence
+        chances[inside], confidence[inside] = clusters.chances, self._of_sites
         if len(rows) > len(inside):
             outside = np.flatnonzero(self._geometry.rows[inference.sites] != inference.exemplars)
             at = np.searchsorted(rows, inference.exemplars[outside])
