@@ -41,6 +41,7 @@ nav:
           - guides/language-model.md
           - guides/resuming.md
       - Use the result:
+          - guides/accuracy.md
           - guides/groups.md
           - guides/new-rows.md
       - Work in Python:

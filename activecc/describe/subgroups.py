@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -11,13 +12,15 @@ from activecc.describe.protocol import SessionResult
 from activecc.errors import InputError
 
 
-def questions_inside(session: SessionResult) -> int:
-    """The number of questions that were answered inside the refined clusters."""
-    total = 0
+def inner_sessions(session: SessionResult) -> Iterator[tuple[int, SessionResult]]:
     for cluster in session.refined:
         with suppress(InputError):  # it has too few rows left
-            total += session.refine(cluster).n_questions
-    return total
+            yield cluster, session.refine(cluster)
+
+
+def questions_inside(session: SessionResult) -> int:
+    """The number of questions that were answered inside the refined clusters."""
+    return sum(inner.n_questions for _, inner in inner_sessions(session))
 
 
 def describe_subgroups(session: SessionResult) -> dict[int, list[dict[str, Any]]]:

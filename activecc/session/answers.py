@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
@@ -15,11 +16,13 @@ from activecc.session.events import (
     Answer,
     Choose,
     Confirm,
+    EndCheck,
     Merge,
     Move,
     Retract,
     Revise,
     Shaping,
+    SpotCheck,
     Step,
     is_import,
     is_own,
@@ -39,6 +42,7 @@ class StandingAnswers:
     ----------
     groups : those that people have named or shaped
     asked : each pair that was ever put to someone, with those annotators
+    checks : the spot checks, the latest last
     """
 
     def __init__(
@@ -49,6 +53,7 @@ class StandingAnswers:
     ) -> None:
         self.groups = Groups()
         self.asked: dict[Pair, set[str | None]] = {}
+        self.checks: tuple[SpotCheck, ...] = ()
         self._said: list[Answer] = []
         self._choices: list[Choose] = []
         self._n_rows, self._inherited, self._n_asked_moves = n_rows, inherited, 0
@@ -79,6 +84,21 @@ class StandingAnswers:
         earlier = self._tally or Tally.of(self._inherited, self.groups, self._n_rows)
         self._tally = earlier.extended(self._said)
         return self._tally
+
+    def verdicts(self) -> dict[Pair, bool | None]:
+        """What most of the people who were asked a pair have said. A spot check goes by these."""
+        margins: dict[Pair, int] = defaultdict(int)
+        for a in self._said:
+            if not (a.imported or is_model(a.annotator)):
+                margins[a.i, a.j] += 0 if a.same is None else 2 * a.same - 1
+        return {pair: margin > 0 if margin else None for pair, margin in margins.items()}
+
+    def unchecked(self) -> list[Pair]:
+        """The latest spot check's pairs that nobody has answered."""
+        if not self.checks:
+            return []
+        verdicts = self.verdicts()
+        return [(i, j) for i, j, _ in self.checks[-1].pairs if (i, j) not in verdicts]
 
     def on_pair(self, i: int, j: int) -> list[Answer]:
         return [answer for answer in self.answers if (answer.i, answer.j) == (i, j)]
@@ -127,8 +147,20 @@ class StandingAnswers:
             self.groups, self._tally = self.groups.as_seen(step), None
         elif isinstance(step, Confirm):
             self._confirm(step)
+        elif isinstance(step, SpotCheck):
+            self._end_check()
+            self.checks += (step,)
+        elif isinstance(step, EndCheck):
+            self._end_check()
         else:
             self._change(step)
+
+    def _end_check(self) -> None:
+        """Should a pair that is left come up later, that would not be by chance."""
+        if left := set(self.unchecked()):
+            *earlier, last = self.checks
+            answered = tuple(drawn for drawn in last.pairs if drawn[:2] not in left)
+            self.checks = (*earlier, replace(last, pairs=answered))
 
     def _add(self, answers: Iterable[Answer]) -> None:
         for answer in answers:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+from activecc.measures.accuracy import Known, Stratum
 from activecc.oracles.language_model import is_model
 from activecc.session.checkpoint import Checkpoint
 
@@ -157,8 +158,37 @@ class Refine:
     annotator: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class SpotCheck:
+    """Random pairs to measure the clusters by. It holds all that the estimate needs of them.
+
+    Attributes
+    ----------
+    size : how many pairs were asked for
+    pairs : each as two rows, and the number of its stratum
+    groups : the clusters, with `n_noted` random ones of the `n_rows`
+    """
+
+    size: int
+    pairs: tuple[tuple[int, int, int], ...]
+    strata: tuple[Stratum, ...]
+    known: Known
+    groups: tuple[Group, ...]
+    n_rows: int
+    n_askable: int
+    n_noted: int
+    annotator: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class EndCheck:
+    """Give up the latest spot check's unanswered pairs."""
+
+    annotator: str | None = None
+
+
 Shaping = Move | Merge | Name | Refine
-Step = Answer | Revise | Retract | Confirm | Choose | Shaping
+Step = Answer | Revise | Retract | Confirm | Choose | Shaping | SpotCheck | EndCheck
 
 
 @dataclass(frozen=True, slots=True)
@@ -212,7 +242,9 @@ def is_import(event: object) -> bool:
 
 
 def is_silent(event: object) -> bool:
-    """Whether it is a don't-know, which changes no cluster."""
+    """Whether it changes no cluster: a don't-know, or the start or the end of a spot check."""
+    if isinstance(event, SpotCheck | EndCheck):
+        return True
     return (isinstance(event, Answer) and event.same is None) or (
         isinstance(event, Choose) and event.skipped
     )

@@ -58,10 +58,10 @@ class Relocation:
             return tuple(rows[rows >= 0].tolist())
         if name in ("row", "chosen", "target"):
             return None if value is None or self._row(value) < 0 else self._row(value)
-        if name == "overrules":
-            found = ((*sorted((self._row(i), self._row(j))), same) for i, j, same in value)
+        if name in ("overrules", "pairs"):
+            found = ((*sorted((self._row(i), self._row(j))), about) for i, j, about in value)
             return tuple(statement for statement in found if statement[0] >= 0)
-        if name == "sources":
+        if name in ("sources", "groups"):
             return tuple(self._part("group", group) for group in value)
         return (
             Group(value.id, self._part("rows", value.rows)) if isinstance(value, Group) else value

@@ -23,7 +23,7 @@ PYTHON = {
         "Sessions",
         "sessions",
         "open_session Session Question Choice Proposal session.advice.Advice "
-        "Candidates selection.view.View",
+        "session.accuracy.Accuracy measures.accuracy.Interval Candidates selection.view.View",
     ),
     "constraints": (
         "Constraints and pruning",
@@ -64,7 +64,7 @@ PYTHON = {
 # Classes that callers receive and do not make, so that their constructors are not shown.
 RECEIVED = {
     *("Question", "Advice", "Candidates", "View", "Conflict", "PruneResult", "Reason", "Model"),
-    *("RankedSet", "Estimate", "RandomBaseline"),
+    *("Accuracy", "Interval", "RankedSet", "Estimate", "RandomBaseline"),
     *("Comparison", "PaperTable", "Replication", "OpenQuestions"),
 }
 

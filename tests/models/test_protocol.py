@@ -8,7 +8,9 @@ from scipy.special import expit
 
 from activecc import ActiveCCError, ConstraintSet
 from activecc.annotators.votes import Votes
+from activecc.measures.accuracy import Known, estimate
 from activecc.models.protocol import Candidate
+from activecc.selection.spot_check import draw
 from activecc.session.advice import advise
 from activecc.session.engine import Engine
 from activecc.session.event_log import EventLog
@@ -103,6 +105,22 @@ def test_its_annotators_are_weighed_and_pruned(engine):
     assert [c.annotator for c in pruned.dropped] == ["coin"] * 15
     assert list(pruned.annotators.index) == ["coin", "ana"]
     assert "1 said same, 1 said different" in str(pruned.reasons[0])
+
+
+def test_a_spot_check_finds_the_matches_that_it_missed(engine):
+    """It leaves a fifth of the couples apart, and no random pair would ever be one of them."""
+    odds = np.where(np.arange(N_ROWS // 2) % 250 < 4, 8.0, -20)
+    odds[np.arange(N_ROWS // 2) % 250 == 4] = -1
+    model, rng = Linkage(odds, Votes(ConstraintSet())), np.random.default_rng(0)
+    labels = model.partition(ConstraintSet()).place()[0]
+    strata, pairs = draw(model, labels, engine.rows, np.empty((0, 2), int), 200, rng)
+    assert sum(stratum.size for stratum in strata) == pytest.approx(N_ROWS * (N_ROWS - 1) / 2)
+    i, j, stratum = np.array(pairs).T
+    is_same = (i ^ 1 == j) & (odds[i // 2] > -2)
+    judged, same = (np.bincount(s, minlength=len(strata)) for s in (stratum, stratum[is_same]))
+    precision, recall = estimate(strata, judged, same, Known())
+    assert 0.9 < precision.low < precision.high == 1
+    assert 0.6 < recall.low < 0.8 < recall.high < 0.95
 
 
 def test_what_it_does_not_offer_is_refused(engine):

@@ -1,4 +1,4 @@
-"""How far to trust a result: what it rests on, and what is still in doubt."""
+"""How far to trust a result: what it rests on, what was measured, and what is believed."""
 
 from __future__ import annotations
 
@@ -10,14 +10,24 @@ from activecc._arrays import Array
 from activecc._html import percent
 from activecc._text import count
 from activecc.describe.protocol import SessionResult
-from activecc.describe.subgroups import questions_inside
+from activecc.describe.subgroups import inner_sessions, questions_inside
 from activecc.oracles.language_model import MODEL_PREFIX
 
 DOUBTFUL = 0.8
+_UNMEASURED = "Nothing. A spot check, in which a person judges random pairs, would measure it."
 
 
-def findings(session: SessionResult, truth: Array | None) -> Iterator[str]:
-    answers, labels, confidence = session.answers, session.labels(), session.confidence()
+def findings(session: SessionResult, truth: Array | None) -> dict[str, list[str]]:
+    """Sentences under headings, which keep what was measured apart from what is believed."""
+    return {
+        "What it rests on": list(_basis(session)),
+        "Measured": list(_measurements(session, truth)) or [_UNMEASURED],
+        "The program's own opinion": list(_opinions(session)),
+    }
+
+
+def _basis(session: SessionResult) -> Iterator[str]:
+    answers, labels = session.answers, session.labels()
     grounds = []
     if session.n_questions:
         grounds.append(count(session.n_questions, "answer"))
@@ -37,16 +47,30 @@ def findings(session: SessionResult, truth: Array | None) -> Iterator[str]:
     by_model = sum((a.annotator or "").startswith(MODEL_PREFIX) for a in answers)
     if by_model:
         yield f"A language model, not a person, gave {count(by_model, 'answer')}."
+
+
+def _measurements(session: SessionResult, truth: Array | None) -> Iterator[str]:
+    if truth is not None and (is_known := truth >= 0).sum() > 1:
+        agreement = adjusted_rand_score(truth[is_known], session.labels()[is_known])
+        yield f"Agreement with the true classes: {agreement:.2f} (ARI: 1 is exact, 0 is chance)."
+    if accuracy := session.accuracy():
+        yield from accuracy.message.splitlines()
+    for cluster, inner in inner_sessions(session):
+        if accuracy := inner.accuracy():
+            yield f"The sub-groups of group {cluster}: {accuracy.message}"
+
+
+def _opinions(session: SessionResult) -> Iterator[str]:
+    if not session.answers:
+        return
     yield (
         f"Set aside as probably wrong: {count(len(session.pruned.dropped), 'answer')}. "
         f"The error rate is taken to be {percent(session.error_rate)}."
     )
+    confidence = session.confidence()
     doubtful = int((confidence < DOUBTFUL).sum())
     yield (
         f"The mean confidence is {percent(confidence.mean())}. It is under {DOUBTFUL:.0%} for "
-        f"{count(doubtful, 'row')} ({percent(doubtful / len(labels))})."
+        f"{count(doubtful, 'row')} ({percent(doubtful / len(confidence))})."
     )
-    if truth is not None and (is_known := truth >= 0).sum() > 1:
-        agreement = adjusted_rand_score(truth[is_known], labels[is_known])
-        yield f"Agreement with the true classes: {agreement:.2f} (ARI: 1 is exact, 0 is chance)."
     yield f"The program's advice to whoever answers: “{session.advice().message}”"

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields
 from typing import Any, get_args
 
 from activecc.io.journal_file import JsonObject
+from activecc.measures.accuracy import Known, Stratum
 from activecc.session.checkpoint import Checkpoint
 from activecc.session.events import (
     Answer,
     Choose,
     Confirm,
+    EndCheck,
     Group,
     Merge,
     Move,
@@ -20,16 +23,14 @@ from activecc.session.events import (
     Refine,
     Retract,
     Revise,
+    SpotCheck,
     Step,
     Stored,
     Undo,
     Within,
 )
 
-_KINDS: dict[str, Any] = {
-    kind.__name__.lower(): kind
-    for kind in (Answer, Revise, Retract, Confirm, Choose, Move, Merge, Name, Refine, Undo)
-}
+_KINDS: dict[str, Any] = {kind.__name__.lower(): kind for kind in (*get_args(Step), Undo)}
 _SPELT_AS_ROWS = {"i", "j", "row", "chosen", "refused", "step"}
 
 Locate = Callable[[Any], int]  # from a stored row to its record
@@ -82,7 +83,9 @@ def decode(record: JsonObject, locate: Locate, steps: Mapping[int, Any]) -> Any:
     if kind is Undo:
         step = steps.get(record.get("of", 0))
         return step and Undo(step, **details)
-    if kind in (Move, Merge, Name, Refine):
+    if kind is SpotCheck:
+        return _checked(SpotCheck(**details))
+    if kind in (Move, Merge, Name, Refine, EndCheck):
         return kind(**details)
     first, *others = rows = list(map(locate, record["rows"]))
     if first in others:
@@ -97,6 +100,14 @@ def decode(record: JsonObject, locate: Locate, steps: Mapping[int, Any]) -> Any:
     return kind(i, j, bool(same) if kind is Confirm else same, **details)
 
 
+def _checked(check: SpotCheck) -> SpotCheck:
+    drawn = Counter(stratum for _, _, stratum in check.pairs)
+    sizes = dict(enumerate(stratum.size for stratum in check.strata))
+    if any(n > sizes.get(stratum, 0) for stratum, n in drawn.items()):
+        raise ValueError("its pairs do not fit its strata")
+    return check
+
+
 def _readers(locate: Locate) -> dict[str, Callable[[Any], Any]]:
     def rows(stored: Any) -> tuple[int, ...]:
         return tuple(map(locate, stored))
@@ -106,15 +117,18 @@ def _readers(locate: Locate) -> dict[str, Callable[[Any], Any]]:
 
     return {
         "weight": float,
-        "offset": int,
         "name": str,
         "annotator": str,
         "reach": _reach,
         "group": group,
         "absorbed": group,
-        "sources": lambda stored: tuple(map(group, stored)),
         "empties": lambda stored: tuple(map(int, stored)),
         "overrules": lambda stored: tuple((*rows(pair), bool(same)) for *pair, same in stored),
+        "pairs": lambda stored: tuple((*sorted(rows((i, j))), int(n)) for i, j, n in stored),
+        "strata": lambda stored: tuple(Stratum(bool(a), int(b), float(c)) for a, b, c in stored),
+        "known": lambda stored: Known(*map(int, stored)),
+        **dict.fromkeys(("offset", "size", "n_rows", "n_askable", "n_noted"), int),
+        **dict.fromkeys(("sources", "groups"), lambda stored: tuple(map(group, stored))),
         **dict.fromkeys(("rows", "followers", "staying", "apart"), rows),
         **dict.fromkeys(("imported", "confirmed", "skipped", "corrects", "founds", "asked"), bool),
     }

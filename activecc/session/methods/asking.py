@@ -10,6 +10,7 @@ import numpy as np
 from activecc._arrays import Pair, check_count
 from activecc.errors import InputError
 from activecc.oracles import Oracle
+from activecc.oracles.language_model import is_model
 from activecc.selection.question import Choice, Question
 from activecc.session.arguments import (
     as_answer,
@@ -20,22 +21,30 @@ from activecc.session.events import (
     Answer,
     Choose,
 )
-from activecc.session.methods.core import SessionCore
+from activecc.session.methods.checking import Checking
 
 
-class Asking(SessionCore):
+class Asking(Checking):
     def ask(self, annotator: str | None = None, *, avoid: Iterable[int] = ()) -> Question | None:
         """The next question, the same until something is told. None when nothing is left.
 
         Each `annotator` gets questions of their own. `avoid` holds rows that others are judging.
         """
+        avoid = frozenset(avoid)
+        for question in self._spot_questions_for(annotator):
+            if not {question.i, question.j} <= avoid:
+                return question
         if self._again is not None and self._again.annotator == self.known_as(annotator):
             return self._state.selector().describe([(self._again.i, self._again.j)])[0]
-        return self._state.question(self.known_as(annotator), frozenset(avoid))
+        return self._state.question(self.known_as(annotator), avoid)
 
     def ask_batch(self, n: int, annotator: str | None = None) -> list[Question]:
         """Up to `n` questions that are useful together and can be answered in any order."""
-        return self._state.batch(check_count(n, "n"), self.known_as(annotator))
+        first = self._spot_questions_for(annotator)[: (n := check_count(n, "n"))]
+        return first or self._state.batch(n, self.known_as(annotator))
+
+    def _spot_questions_for(self, annotator: str | None) -> list[Question]:
+        return [] if is_model(self.known_as(annotator)) else self.spot_questions
 
     def ask_choice(
         self, n: int = 5, annotator: str | None = None, *, avoid: Iterable[int] = ()

@@ -45,6 +45,7 @@ BENCHMARKS = {
     "quality": experiments.QualityArguments,
     "harm": experiments.HarmArguments,
     "pruning": experiments.PruningArguments,
+    "intervals": experiments.IntervalsArguments,
 }
 for name, arguments in COMMANDS.items():
     app.command(name)(as_command(arguments, f"{__name__}.{name}:{name}"))

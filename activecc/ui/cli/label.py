@@ -78,8 +78,12 @@ def label(args: LabelArguments) -> None:
         if args.refine is not None:
             at_hand = refining.enter(work, args.refine, next(iter(way.people), None))
         start = None if at_hand.part is None else at_hand.part.cluster
+        was_checking = bool(at_hand.session.spot_questions)
         rounds.read_sheets(at_hand, way.read_sheet or [], way.people)
         referrals = consult_model(at_hand, args.llm)
+        # If the sheets have just finished a check, its result is not to make way for a new one.
+        if args.spot_check and (at_hand.session.spot_questions or not was_checking):
+            at_hand.session.spot_check(args.spot_check, next(iter(way.people), None))
         asked = way.write_sheet and rounds.write_sheet(
             at_hand, way.write_sheet, way.questions, way.people, question_mode(way)
         )

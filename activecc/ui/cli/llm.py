@@ -84,7 +84,7 @@ def consult_model(work: Work, flags: LlmFlags) -> list[Referral]:
         judge_models(work.session)
         print_note(
             f"You get {len(referrals):,} of its pairs first: "
-            "what it could not tell, what it seems wrong about, and spot checks."
+            "what it could not tell, what it seems wrong about, and a random sample."
         )
     return referrals
 

@@ -12,6 +12,7 @@ import numpy as np
 from activecc._files import check_outputs
 from activecc._text import count, listing
 from activecc.errors import InputError
+from activecc.selection.question import Question
 from activecc.ui import sheets
 from activecc.ui.cli.console import print_note, print_warning
 from activecc.ui.cli.journals import Work
@@ -71,10 +72,14 @@ def write_sheet(
     check_outputs(paths, [work.dataset.source.path, work.journal.path])
     for own in filter(Path.exists, paths):
         _require_spent(work, own)
+    # What is left of a spot check goes out whole, dealt among the people.
+    drawn = work.session.spot_questions
+    mode = "pairs" if drawn else mode
+    shares = [drawn[n :: len(people)] if drawn else None for n in range(len(people))]
     written = [
         f"{count(n_written, 'question')} to {own}"
-        for own, name in zip(paths, people, strict=True)
-        if (n_written := _write(work, own, n_questions, name, mode))
+        for own, name, share in zip(paths, people, shares, strict=True)
+        if (n_written := _write(work, own, n_questions, name, mode, share))
     ]
     if not written:
         return "Nothing is left to ask, so no sheet was written."
@@ -82,7 +87,8 @@ def write_sheet(
     again = "" if work.part is None else f", with --refine {work.part.cluster}"
     its, it = ("their", "them") if written[1:] else ("its", "it")
     return (
-        f"Wrote {', '.join(written)}. Fill {its} answer column with {how}, "
+        f"Wrote {', '.join(written)}{', for the spot check' if drawn else ''}. "
+        f"Fill {its} answer column with {how}, "
         f"then pass {it} to --read-sheet{again}."
     )
 
@@ -91,7 +97,14 @@ def _own_path(path: Path, annotator: str) -> Path:
     return path.with_stem(path.stem + "." + re.sub(r"[^\w-]+", "_", annotator))
 
 
-def _write(work: Work, path: Path, n_questions: int, annotator: str | None, mode: str) -> int:
+def _write(
+    work: Work,
+    path: Path,
+    n_questions: int,
+    annotator: str | None,
+    mode: str,
+    given: list[Question] | None,
+) -> int:
     whole, keys = work.whole.dataset, []
     rows = np.arange(len(whole)) if work.part is None else work.part.rows
     if mode == "choices":
@@ -99,7 +112,7 @@ def _write(work: Work, path: Path, n_questions: int, annotator: str | None, mode
         choices = work.session.ask_choices(n_questions, _OPTIONS, annotator)
         if prompts := [views.with_groups(choice) for choice in choices]:
             keys = sheets.write_choices(path, prompts, views, work.keys, annotator, whole, rows)
-    elif batch := work.session.ask_batch(n_questions, annotator):
+    elif batch := work.session.ask_batch(n_questions, annotator) if given is None else given:
         pairs = [(int(rows[question.i]), int(rows[question.j])) for question in batch]
         keys = sheets.write_pairs(path, pairs, whole, work.keys, annotator)
     if work.part is not None:

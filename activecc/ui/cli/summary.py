@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +62,8 @@ def summarise_session(session: Session, truth: Array | None) -> dict[str, Any]:
     result = summarise_clusters(labels, confidence, session.names, truth, session.subclusters())
     if session.refined:
         result["questions_inside"] = questions_inside(session)
+    if accuracy := session.accuracy():
+        result["accuracy"] = asdict(accuracy)
     return result | {
         "questions": session.n_questions,
         "constraints": len(session.constraints),
@@ -99,7 +102,7 @@ def print_summary(result: dict[str, Any], as_json: bool, *remarks: str) -> None:
     print_frame(title, frame, note=f"and {rest:,} smaller ones" if rest else "")
     if "ari" in result:
         say(f"Against the truth: ARI {result['ari']:.3f}, Rand index {result['rand']:.3f}.")
-    say(*remarks)
+    say(result.get("accuracy", {}).get("message", ""), *remarks)
 
 
 def _largest_first(groups: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -21,6 +21,7 @@ from activecc.ui.controller.views import SessionViews
 from activecc.ui.llm.referrals import Referral
 
 MODES = ("pairs", "choices")
+_CHECKED = "The spot check is finished."
 
 
 class AnnotatorController(GroupShaping):
@@ -88,6 +89,15 @@ class AnnotatorController(GroupShaping):
         """Ask for a second opinion on these pairs before any new question."""
         self._turns.referrals += referrals
 
+    def begin_check(self, size: int) -> str:
+        """Or join the one that a colleague has begun."""
+        is_open = self.session.spot_questions or self.session.spot_check(size, self.annotator)
+        return self._done("" if is_open else "Every pair is answered already.")
+
+    def end_check(self) -> str:
+        self.session.end_spot_check(self.annotator)
+        return self._done("The spot check was ended early.")
+
     def prompt(self) -> AnyPrompt | None:
         """The same question until this person does something."""
         return self._turns.prompt(self.annotator, self.mode == "choices")
@@ -99,7 +109,8 @@ class AnnotatorController(GroupShaping):
         pair = (prompt.i, prompt.j)
         if prompt.said is None:
             self.session.tell(pair, same, self.annotator)
-            return self._replied(prompt, self._done())
+            is_last = prompt.n_left and not self.session.spot_questions
+            return self._replied(prompt, self._done(_CHECKED if is_last else ""))
         if same is None:
             return self._put_off(prompt)
         return self.confirm(pair, same) if same == prompt.said else self.revise(pair, same)

@@ -64,7 +64,8 @@ def question(controller: AnnotatorController) -> Json | None:
     if isinstance(prompt, ProposalPrompt):
         return _proposal(controller, prompt)
     if not isinstance(prompt, ChoicePrompt):
-        return pair(controller, prompt.i, prompt.j) | {"remark": prompt.remark}
+        about = {"remark": prompt.remark, "blind": prompt.n_left > 0}
+        return pair(controller, prompt.i, prompt.j) | about
     options = [_option(controller, prompt, option) for option in prompt.options]
     own = controller.views.unnamed_group_of(prompt.row)
     return {

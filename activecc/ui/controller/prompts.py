@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from activecc._text import count
 from activecc.selection.question import Choice
 from activecc.session.proposals import Proposal
 
@@ -12,13 +13,17 @@ WORDS = {True: "same", False: "different", None: "don't know"}
 
 @dataclass(frozen=True)
 class Prompt:
-    """A pair to judge. `said` is the earlier answer, if this is a second look at a suspect one."""
+    """A pair to judge. `said` is the earlier answer, if this is a second look at a suspect one.
+
+    If the pair is of a spot check, that has `n_left` to go, and no face may show the groups.
+    """
 
     i: int
     j: int
     said: bool | None = None
     is_check: bool = False
     note: str = ""
+    n_left: int = 0
 
     @property
     def rows(self) -> tuple[int, ...]:
@@ -26,6 +31,9 @@ class Prompt:
 
     @property
     def remark(self) -> str:
+        if self.n_left:
+            left = count(self.n_left, "random pair")
+            return f"Spot check: {left} to go. The groups are hidden, so that they sway no answer."
         if self.said is not None:
             return f"A second look: “{WORDS[self.said]}” was stated, but is in doubt."
         return self.note or ("A check on an earlier answer." if self.is_check else "")

@@ -25,6 +25,10 @@ def take(controller: AnnotatorController, message: Mapping[str, Any]) -> str:
     if action == "mode":
         controller.switch(message.get("mode"))
         return ""
+    if action == "check":
+        return controller.begin_check(message["size"])
+    if action == "end-check":
+        return controller.end_check()
     if action == "answer":
         prompt = controller.prompt()
         if not isinstance(prompt, Prompt) or sorted(message["pair"]) != sorted(prompt.rows):

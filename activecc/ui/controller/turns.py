@@ -1,4 +1,4 @@
-"""Who is asked what: proposals, suspects and referrals first, and no question of two people."""
+"""Who is asked what: a spot check, proposals, suspects and referrals first. Nobody shares one."""
 
 from __future__ import annotations
 
@@ -69,6 +69,8 @@ class Turns:
     def note_reply(self, prompt: AnyPrompt) -> None:
         """The latest event answers this question, of which the log keeps only a part."""
         question = prompt.choice if isinstance(prompt, ChoicePrompt) else prompt
+        if isinstance(question, Prompt):
+            question = replace(question, n_left=0)
         self._answered[id(self.views.session.events[-1])] = question
 
     def is_on_proposal(self, step: Step) -> bool:
@@ -114,11 +116,16 @@ class Turns:
         if held is None or not self._holds(held):
             held = self._held[annotator] = self._next(annotator, is_choice)
             self._asked_at = self.views.stamp
+        if isinstance(held, Prompt) and held.rows in (left := self._unchecked()):
+            return Prompt(held.i, held.j, n_left=len(left))
         if not isinstance(held, Choice):
             return held
         remark = topic_remark(self.views, (held.row,))
         self._shown[annotator] = replace(self.views.with_groups(held), remark=remark)
         return self._shown[annotator]
+
+    def _unchecked(self) -> list[Pair]:
+        return [(question.i, question.j) for question in self.views.session.spot_questions]
 
     def shown_choice(self, annotator: str | None) -> ChoicePrompt | None:
         """Their choice as they last got it, however the rows have been regrouped since."""
@@ -153,6 +160,9 @@ class Turns:
 
     def _next(self, annotator: str | None, is_choice: bool) -> Held | None:
         held = [one for name, one in self._held.items() if one and name != annotator]
+        in_hand = {one.rows for one in held if isinstance(one, Prompt)}
+        if drawn := next((pair for pair in self._unchecked() if pair not in in_hand), None):
+            return Prompt(*drawn)
         taken = {subject_of(one.proposal) for one in held if isinstance(one, ProposalPrompt)}
         if proposal := next((p for p in self._proposals() if subject_of(p) not in taken), None):
             return as_prompt(self.views, proposal)

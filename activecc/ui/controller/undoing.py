@@ -10,12 +10,14 @@ from activecc.session.events import (
     Answer,
     Choose,
     Confirm,
+    EndCheck,
     Merge,
     Move,
     Name,
     Refine,
     Retract,
     Revise,
+    SpotCheck,
     Step,
 )
 from activecc.ui.controller.history import keeps_apart
@@ -60,6 +62,8 @@ def taken_back(step: Step, name: Callable[[int], str], names: Mapping[int, str])
             if step.name
             else "Took back the removal of the name."
         )
+    if isinstance(step, SpotCheck | EndCheck):
+        return f"Took back the {'end of the ' * isinstance(step, EndCheck)}spot check."
     if isinstance(step, Refine):
         return "Took back the sub-groups."
     return f"Took back the {_CHANGES[type(step)]} for {name(step.i)} and {name(step.j)}."

@@ -157,6 +157,12 @@ class SessionViews:
     def proposals(self) -> list[Proposal]:
         return self._view("proposals", self.session.proposals)
 
+    def accuracy(self) -> str:
+        """Empty until a spot check is over, since a running figure would sway the answers."""
+        if self.session.spot_questions:
+            return ""
+        return str(self._view("accuracy", self.session.accuracy) or "")
+
     def doubts(self) -> Doubts:
         return self._view("doubts", lambda: Doubts(self.session))
 

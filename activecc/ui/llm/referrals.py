@@ -13,7 +13,7 @@ from activecc.oracles.language_model import is_model
 from activecc.session import Session
 
 ABSTAINED = "The model could not tell."
-# One wording for doubts and spot checks, so that it gives no hint of the answer.
+# One wording for doubts and samples, so that it gives no hint of the answer.
 CHECK = "A check on one of the model's answers."
 
 
@@ -27,7 +27,7 @@ class Referral:
 
 
 def refer(session: Session, annotator: str, most: int) -> list[Referral]:
-    """A spot check, a doubted answer and an abstention in turn, while there are any."""
+    """A random answer, a doubted answer and an abstention in turn, while there are any."""
     said = {(a.i, a.j): a.same for a in session.answers if a.annotator == annotator}
     seen, pruned = _seen_by_people(session), session.pruned
     said = {pair: same for pair, same in said.items() if pair not in seen}
@@ -37,8 +37,8 @@ def refer(session: Session, annotator: str, most: int) -> list[Referral]:
     doubted = [(c.i, c.j) for c in wrong if c.annotator == annotator and (c.i, c.j) in said]
     abstained = [pair for pair, same in said.items() if same is None]
     answered = [pair for pair, same in said.items() if same is not None]
-    spots = [answered[n] for n in np.random.default_rng(len(seen)).permutation(len(answered))]
-    turns = chain.from_iterable(zip_longest(spots[: -(-most // 3)], doubted, abstained))
+    sampled = [answered[n] for n in np.random.default_rng(len(seen)).permutation(len(answered))]
+    turns = chain.from_iterable(zip_longest(sampled[: -(-most // 3)], doubted, abstained))
     pairs = list(dict.fromkeys(pair for pair in turns if pair is not None))[:most]
     return [Referral(i, j, ABSTAINED if said[i, j] is None else CHECK) for i, j in pairs]
 

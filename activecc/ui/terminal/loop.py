@@ -7,12 +7,18 @@ from dataclasses import dataclass
 from rich.console import Console
 
 from activecc.errors import FileError, InputError
+from activecc.session.accuracy import USUAL_SIZE
 from activecc.ui.controller.annotator import MODES, AnnotatorController
 from activecc.ui.controller.prompts import WORDS, AnyPrompt, ChoicePrompt, Prompt, ProposalPrompt
 from activecc.ui.terminal import keys
 from activecc.ui.terminal.finder import NewName, find_group
 from activecc.ui.terminal.groups import GroupList
-from activecc.ui.terminal.questions import doubt_screen, followers_screen, question_screen
+from activecc.ui.terminal.questions import (
+    accuracy_screen,
+    doubt_screen,
+    followers_screen,
+    question_screen,
+)
 from activecc.ui.terminal.window import Window, open_window
 
 _ANSWERS = {"y": True, "n": False, "?": None}
@@ -43,10 +49,17 @@ class _Terminal:
         if window.is_piped:
             controller.ask_no_proposals()
         # In a pipe these take a whole word, so that a stray c in a script stays harmless.
-        others = ["u", "r", *((*MODES, "groups") if window.is_piped else "cg")]
+        others = ["u", "r", *((*MODES, "groups") if window.is_piped else "cga")]
         others += ["b"] if controller.inside else []
+        was_checking = False
         while True:
             prompt = controller.prompt()
+            is_checking = isinstance(prompt, Prompt) and prompt.n_left > 0
+            if was_checking and not is_checking and controller.views.accuracy():
+                # The result gets a screen of its own, so that nobody answers on past it unawares.
+                was_checking, notice = False, notice if window.is_piped else self._accuracy()
+                continue
+            was_checking = is_checking
             screen = question_screen(controller, prompt, notice, window.console.size)
             openers = ["f"] if isinstance(prompt, ChoicePrompt) else []
             if window.drop_early(openers):
@@ -56,7 +69,8 @@ class _Terminal:
             if isinstance(prompt, ChoicePrompt):
                 answers = [*(str(n + 1) for n in range(len(prompt.options))), "n", "?", "f"]
             shows = ["s"] if controller.followers and not window.is_piped else []
-            if (key := window.choose(screen, [*answers, *others, *shows], openers)) == "b":
+            actions = ["u", "end" if window.is_piped else "e"] if is_checking else others + shows
+            if (key := window.choose(screen, [*answers, *actions], openers)) == "b":
                 return
             try:
                 notice = self._reply(prompt, key) if prompt and key in answers else self._do(key)
@@ -70,6 +84,10 @@ class _Terminal:
             return self._controller.undo()
         if key == "r":
             return self._review()
+        if key == "a":
+            return self._accuracy()
+        if key in ("e", "end"):
+            return self._controller.end_check()
         if key == "s":
             self._window.choose(followers_screen(self._controller), ["b", keys.ESCAPE])
         elif key in ("g", "groups"):
@@ -105,6 +123,12 @@ class _Terminal:
             option = prompt.options[int(key) - 1]
             said, told = controller.title(option.cluster), controller.choose(prompt, option.example)
         return f"Last answer: {said}. {told}".strip()
+
+    def _accuracy(self) -> str:
+        self._window.drop_early()
+        if self._window.choose(accuracy_screen(self._controller), ["s", "b", keys.ESCAPE]) == "s":
+            return self._controller.begin_check(USUAL_SIZE)
+        return ""
 
     def _review(self) -> str:
         """Go through the answers that are set aside, and return what to say."""

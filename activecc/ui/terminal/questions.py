@@ -7,6 +7,7 @@ from rich.text import Text
 
 from activecc._text import count, printable, shorten
 from activecc.describe.colours import colour
+from activecc.session.accuracy import UNMEASURED, USUAL_SIZE
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.doubts import Doubt
 from activecc.ui.controller.prompts import WORDS, AnyPrompt, ChoicePrompt, ProposalPrompt
@@ -51,7 +52,11 @@ def question_screen(
         in_full = Screen(top, _examples_in_full(controller, prompt, size), _keys(controller, keys))
         return Screen(top, record, foot, ("the examples in full", in_full))
     keys = {"y": "same", "n": "different", "?": "don't know"} if prompt else {}
-    foot = Group(_groups_line(controller), status, notice_line(notice), _keys(controller, keys))
+    if prompt and prompt.n_left:
+        others = {"u": "undo", "e": "end the check", "q": "quit"}
+        foot = Group(notice_line(notice), key_line(keys), key_line(others))
+    else:
+        foot = Group(_groups_line(controller), status, notice_line(notice), _keys(controller, keys))
     if prompt is None:
         return Screen(heading("Nothing is left to ask"), Text(), foot)
     top = heading(number * (prompt.said is None) + "Do these belong in the same group?")
@@ -66,6 +71,12 @@ def _sides(controller: AnnotatorController, prompt: ProposalPrompt) -> Renderabl
         parts += [Text(), one_line(*title, (f"  {count(side.size, 'row')}", "dim"))]
         parts.append(members(controller, side.members, lines))
     return Group(*parts)
+
+
+def accuracy_screen(controller: AnnotatorController) -> Screen:
+    told = controller.views.accuracy().replace("\n", "\n\n") or UNMEASURED
+    keys = {"s": f"spot-check {USUAL_SIZE} pairs", "b": "back to the questions", "q": "quit"}
+    return Screen(head("How right are the groups?"), Text(f"\n{told}\n"), key_line(keys))
 
 
 def followers_screen(controller: AnnotatorController) -> Screen:
@@ -121,7 +132,7 @@ def _examples_in_full(
 def _keys(controller: AnnotatorController, answers: dict[str, str]) -> RenderableType:
     aside = len(controller.session.pruned.dropped)
     others = {"u": "undo", "c": "ask choices" if controller.mode == "pairs" else "ask pairs"}
-    others |= {"g": "groups"} | ({"r": f"{aside:,} set aside"} if aside else {})
+    others |= {"g": "groups", "a": "accuracy"} | ({"r": f"{aside:,} set aside"} if aside else {})
     others |= {"s": "show followers"} if controller.followers else {}
     others |= ({"b": "back to all"} if controller.inside else {}) | {"q": "quit"}
     return Group(key_line(answers), key_line(others))

@@ -10,6 +10,7 @@ from pydantic import BaseModel, NonNegativeInt
 from activecc._text import printable
 from activecc.constraints import Constraint
 from activecc.describe.colours import colour
+from activecc.session.accuracy import UNMEASURED, USUAL_SIZE
 from activecc.session.events import Choose, Move, Name, Shaping
 from activecc.ui.controller import cards
 from activecc.ui.controller.annotator import AnnotatorController
@@ -88,6 +89,7 @@ def overview(controller: AnnotatorController, extent: Extent) -> Json:
         "notice": controller.news(),
         "answers": session.n_questions,
         "advice": {"stop": bool(advice.stop), "message": advice.message},
+        "accuracy": {"measured": views.accuracy(), "otherwise": UNMEASURED, "size": USUAL_SIZE},
         "groups": groups,
         "clusters": clusters,
         "cluster_count": len(groups),

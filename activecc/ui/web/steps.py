@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr
 
 from activecc._text import printable
 from activecc.errors import InputError
+from activecc.session.accuracy import USUAL_SIZE
 from activecc.session.events import Choose
 from activecc.ui.controller import replies
 from activecc.ui.controller.annotator import AnnotatorController
@@ -78,6 +79,14 @@ class ModeStep(BaseModel):
     mode: Literal["pairs", "choices"]
 
 
+class CheckStep(BaseModel):
+    """Begin a spot check of a `size`, or end the one that is under way."""
+
+    action: Literal["check", "end-check"]
+    version: int
+    size: StrictInt = USUAL_SIZE
+
+
 class MoveStep(BaseModel):
     """Without a `target`, the rows become a group of their own, and others must `stay` behind."""
 
@@ -113,6 +122,7 @@ Step = Annotated[
     | UndoStep
     | ChoiceStep
     | ModeStep
+    | CheckStep
     | MoveStep
     | MergeStep
     | DecideStep

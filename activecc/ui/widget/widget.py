@@ -118,6 +118,7 @@ def _view(controller: AnnotatorController) -> dict[str, Any]:
         "follower_count": len(followers),
         "progress": headline(controller.session, len(controller.dataset), len(groups)) + who,
         "advice": {"stop": bool(advice.stop), "message": advice.message},
+        "accuracy": controller.views.accuracy(),
         "notice": "",
     }
 

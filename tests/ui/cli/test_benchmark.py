@@ -75,3 +75,9 @@ def test_peers_are_shown_on_the_same_tables_only(cli, tmp_path):
 def test_a_split_class_counts_only_its_larger_part():
     right = placed_right(np.array([0, 0, 0, 1, 1]), np.array([2, 2, 1, 0, 0]))
     assert right.tolist() == [True, True, False, True, True]
+
+
+def test_intervals_hold_most_of_the_time(cli):
+    lines = cli("benchmark intervals iris --size 30 --seeds 1 --jobs 1").out.splitlines()
+    figures = [list(map(float, line.split()[-4:])) for line in lines[3:7]]
+    assert all(min(row[:2]) >= 0.7 and 0.05 < max(row[2:]) < 0.6 for row in figures)

@@ -108,3 +108,19 @@ def test_a_merge_names_the_winner_and_leaves_nothing_to_review(make_desk):
     told = controller.merge(*controller.session.labels([2, 1]).tolist())
     assert "“heavy”" in told and told.endswith("the larger one's name, “dear”.")
     assert len(controller.session.pruned.dropped) and not controller.doubts(10)
+
+
+def test_colleagues_share_a_spot_check_and_see_no_running_figure(seat):
+    ana, ben = seat("ana", "ben", mode="choices")
+    ana.begin_check(3)
+    ben.begin_check(50)
+    first, second = ana.prompt(), ben.prompt()
+    assert first.rows != second.rows and first.n_left == 3
+    ana.answer(first, True)
+    assert ben.prompt().rows == second.rows and ben.prompt().n_left == 2
+    assert not ana.views.accuracy()
+    ana.answer(ana.prompt(), False)
+    assert ben.answer(ben.prompt(), False) == "The spot check is finished."
+    assert ana.views.accuracy().startswith("Measured on 3 random pairs")
+    ana.undo()
+    assert ana.prompt().n_left == 1 and not ana.views.accuracy()

@@ -137,3 +137,13 @@ def test_the_result_is_written_however_it_ends(start, shop, ending):
     child.wait()
     assert len(pd.read_csv(shop.with_name("shop.clusters.csv"))) == 45
     assert ending != "closed" or child.exitstatus == 0
+
+
+def test_a_spot_check_hides_the_groups_and_ends_in_its_result(start, shop):
+    child = start("shop.csv --truth kind --spot-check 2")
+    for left in "2 random pairs", "1 random pair":
+        assert "■" not in screen(child, left)
+        child.send("n")
+    assert "Measured on 2 random pairs" in screen(child, "How right are the groups?")
+    child.send("s")
+    screen(child, "100 random pairs")

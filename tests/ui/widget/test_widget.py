@@ -246,3 +246,13 @@ whole.refine("Cards").widget()"""
     page, run = show(cell)
     reads(page, ".progress", "1 answer")
     run("assert (whole.n_questions, whole.refine('Cards').n_questions) == (0, 1)")
+
+
+def test_a_spot_check_hides_the_groups_until_its_result(show):
+    page, run = show("session = open_session(list('abcdefgh'), 2)\nsession.widget(autosave=False)")
+    run("session.spot_check(1)")
+    reads(page, ".remark", "1 random pair to go")
+    assert page.locator(".groups").is_hidden() and page.locator(".advice").is_hidden()
+    press(page, "n")
+    reads(page, ".accuracy", "Measured on 1 random pair")
+    assert page.locator(".groups").is_visible()

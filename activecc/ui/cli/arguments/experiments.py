@@ -220,3 +220,13 @@ class PruningArguments:
     data: Sources
     seeds: Seeds = 3
     jobs: Jobs = -1
+
+
+@dataclass(frozen=True, kw_only=True)
+class IntervalsArguments:
+    """How often a spot check's intervals hold the truth, and how wide they are."""
+
+    data: Sources
+    size: Annotated[int, option("--size", min=1, metavar="N", help="Pairs in a check.")] = 100
+    seeds: Seeds = 3
+    jobs: Jobs = -1

@@ -149,6 +149,15 @@ class LabelArguments:
             "--refine", metavar="GROUP", help="Sort this group, by name or id, into sub-groups."
         ),
     ] = None
+    spot_check: Annotated[
+        int | None,
+        option(
+            "--spot-check",
+            min=1,
+            metavar="N",
+            help="First measure the accuracy, by judging N random pairs. 100 is usual.",
+        ),
+    ] = None
     accept_changes: AcceptChanges = False
     loop: LoopFlags
     as_json: Json = False

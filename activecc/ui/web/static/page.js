@@ -1,4 +1,5 @@
 // Ties the parts together, and keeps the requests in order.
+import { drawAccuracy, hideGuesses } from "./accuracy.js";
 import { get, pageOf, picture, post, whyReloaded } from "./api.js";
 import { actOnce } from "./clicks.js";
 import { drawGroups } from "./groups.js";
@@ -42,6 +43,7 @@ function show(next) {
   $("inside-what").textContent = `You are sorting ${state.inside} into sub-groups.`;
   $("title").textContent = state.title;
   showProgress(state.answers);
+  hideGuesses(Boolean(state.question?.blind));
   box.show(state.question, state.mode);
   markQuestion();
 }
@@ -90,6 +92,7 @@ function drawOverview(next, isHeld) {
   showProgress(Math.max(overview.answers, overview.version < state.version ? state.answers : 0));
   $("advice").textContent = overview.advice.message;
   $("advice").classList.toggle("stop", overview.advice.stop);
+  drawAccuracy(overview.accuracy, step);
   const counts = { groups: overview.cluster_count, history: overview.history_count, doubts: overview.doubt_count };
   for (const [tab, number] of Object.entries(counts)) {
     const badge = $(`tab-${tab}`).querySelector("b");

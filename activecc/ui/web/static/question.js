@@ -15,7 +15,8 @@ export function questionBox({ send, picture, whole, groups, say }) {
   const answers = make("div", { className: "answers" });
   const modes = ["pairs", "choices"].map((name) =>
     button(name === "pairs" ? "Pairs" : "Choices", () => name === mode || switchMode(), { value: name }));
-  const head = make("div", { className: "bar" }, title,
+  const endCheck = button("End the check", () => act({ action: "end-check" }), { className: "end-check", hidden: true });
+  const head = make("div", { className: "bar" }, title, endCheck,
     make("div", { className: "switch", role: "group", ariaLabel: "Kind of question", title: "Switch with c" }, modes));
   const element = make("div", { className: "acc question" }, head, remark, records, answers);
   let question = null, mode = null, drawn, turn = 0, underway = 0, isReady = false, finder = null, sent;
@@ -144,6 +145,8 @@ export function questionBox({ send, picture, whole, groups, say }) {
     [question, mode] = [next, nextMode];
     for (const node of modes) node.ariaPressed = String(node.value === mode);
     remark.textContent = question?.remark ?? "";
+    endCheck.hidden = !question?.blind;
+    modes[0].parentElement.hidden = !endCheck.hidden;
     if (drawn === JSON.stringify(question)) return;
     drawn = JSON.stringify(question);
     const hadFocus = element.matches(":focus-within") && !undo.matches(":focus"), wasTyping = finder?.matches(":focus-within");
@@ -165,7 +168,7 @@ export function questionBox({ send, picture, whole, groups, say }) {
     if (element.querySelector("dialog[open]") || !mode) return false;
     const target = [...element.querySelectorAll("[data-key]")].find((node) => node.dataset.key === key && node.checkVisibility());
     // The question that is on its way may be a choice.
-    const action = target ? () => target.click() : key === "c" ? switchMode : key === "f" && underway && openFinder;
+    const action = target ? () => target.click() : key === "c" && endCheck.hidden ? switchMode : key === "f" && underway && openFinder;
     if (!action) return false;
     event.preventDefault();
     action();
