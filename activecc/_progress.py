@@ -18,6 +18,10 @@ def progress(description: str, total: float) -> AbstractContextManager[Reached]:
     return nullcontext(lambda _: None) if reporter is None else reporter(description, total)
 
 
+def is_reported() -> bool:
+    return _reporter.get() is not None
+
+
 @contextmanager
 def reporting_to(reporter: Reporter) -> Iterator[None]:
     token = _reporter.set(reporter)

@@ -11,6 +11,8 @@ from types import SimpleNamespace
 # The suite runs in several processes; threads on top of them only get in each other's way.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Embedding takes time. The tests that are about the text model take the fixture `text_model`.
+os.environ["ACTIVECC_TEXT_MODEL"] = "tf-idf"
 
 import pytest
 import typer
@@ -44,6 +46,24 @@ def needs():
             (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {missing}")
 
     return check
+
+
+@pytest.fixture(scope="session")
+def downloaded_text_model():
+    from activecc.errors import InputError
+    from activecc.features.minilm import TOKENIZER, WEIGHTS, MiniLM
+
+    try:
+        return [MiniLM().file(name) for name in (TOKENIZER, WEIGHTS)]
+    except InputError as error:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(error))
+
+
+@pytest.fixture
+def text_model(downloaded_text_model, monkeypatch, tmp_path_factory):
+    """Texts get the features that a user gets, by the real model."""
+    monkeypatch.delenv("ACTIVECC_TEXT_MODEL")
+    monkeypatch.setenv("ACTIVECC_CACHE", str(tmp_path_factory.getbasetemp() / "embeddings"))
 
 
 _parser_of = functools.cache(typer.main.get_command)

@@ -103,7 +103,7 @@ def shortened_like(shown, real):
 
 
 @pytest.mark.parametrize("page", pages_with(r"(?<!-->)\n```(python|console)\n"), ids=name_of)
-def test_a_page_shows_what_its_examples_print(page, tmp_path, monkeypatch):
+def test_a_page_shows_what_its_examples_print(page, tmp_path, monkeypatch, text_model):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO()))

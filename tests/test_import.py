@@ -40,6 +40,7 @@ for line, status in lines.items():
 def test_the_library_is_loaded_on_first_use_but_no_extra_is():
     code = "import activecc; activecc.measures.coherence; from activecc import *"
     unneeded = {"anywidget", "dateparser", "fastapi", "matplotlib", "openai", "torch", "typer"}
+    unneeded |= {"huggingface_hub", "onnxruntime", "tokenizers"}
     assert packages_after(code) & {"sklearn", *unneeded} == {"sklearn"}
 
 

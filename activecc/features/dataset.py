@@ -127,7 +127,7 @@ class Dataset:
         else:
             self.features = Features(self._content, options)
             self.X, self._kinds = self.features.X, self.features.kinds
-            summaries = self.features.summaries
+            summaries, self.options = self.features.summaries, self.features.options
         self.summaries = {
             column.name: summaries.get(column.name) or roles.get(column, "left out")
             for column in table.columns

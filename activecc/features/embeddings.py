@@ -13,12 +13,28 @@ import numpy as np
 
 from activecc._arrays import Array
 from activecc._limits import MAX_FEATURE_CELLS, check_limit
-from activecc._progress import progress
+from activecc._progress import Reached, is_reported, progress
 from activecc._text import shorten
 from activecc.errors import ActiveCCWarning, InputError
 
 _SCHEMA = """CREATE TABLE IF NOT EXISTS vectors_1
     (model TEXT, content BLOB, vector BLOB, PRIMARY KEY (model, content))"""
+_SECONDS_WITHOUT_A_BAR = 3
+
+
+@contextmanager
+def long_wait(description: str, total: float) -> Iterator[Reached]:
+    """`progress` that may take minutes, and so gets a bar also where no face shows one."""
+    if is_reported():
+        with progress(description, total) as reached:
+            yield reached
+        return
+    from tqdm import tqdm
+
+    form = "{l_bar}{bar}| {remaining}"
+    how = {"delay": _SECONDS_WITHOUT_A_BAR, "mininterval": 1, "leave": False, "bar_format": form}
+    with tqdm(desc=description, total=total, **how) as bar:
+        yield lambda done: bar.update(min(done, total) - bar.n)
 
 
 @contextmanager
@@ -40,7 +56,6 @@ def loading_model(name: str, option: str) -> Iterator[None]:
 def embed_cached(
     model: str,
     keys: Sequence[bytes],
-    order: Sequence[int],
     embed: Callable[[list[int]], Sequence[Array | None] | Array],
     what: str,
     batch_size: int,
@@ -65,8 +80,8 @@ def embed_cached(
         for row, key in enumerate(keys):
             if found := cache.execute(query, (identity, key)).fetchone():
                 put(row, np.frombuffer(found[0], "<f4"))
-        missing = [row for row in order if not is_done[row]]
-        with progress(f"Embedding {what}", len(missing)) as reached:
+        missing = np.flatnonzero(~is_done).tolist()
+        with long_wait(f"Embedding {what}", len(missing)) as reached:
             for start in range(0, len(missing), batch_size):
                 rows = missing[start : start + batch_size]
                 for row, vector in zip(rows, embed(rows), strict=True):
@@ -96,7 +111,13 @@ def _open_cache() -> sqlite3.Connection:
     usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "activecc"
     path = Path(os.environ.get("ACTIVECC_CACHE") or usual) / "embeddings.sqlite"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        # Embeddings give away much of what the texts say.
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        path.touch(0o600)
+        with suppress(PermissionError):  # a cache that someone else shares is theirs to guard
+            path.chmod(0o600)
+            if path.parent == usual:
+                usual.chmod(0o700)
         cache = sqlite3.connect(path)
         cache.execute(_SCHEMA)
     except (OSError, sqlite3.Error) as error:

@@ -16,6 +16,7 @@ from activecc.features.options import KINDS, DataOptions
 from activecc.features.quantities import NumberNotation
 from activecc.features.recipe import ENCODERS, Recipe
 from activecc.features.scaling import SCALES
+from activecc.features.text import with_text_model
 from activecc.io.tables import Column
 
 _UNUSED = {"identifier": "left out: an identifier", "empty": "left out: it is empty"}
@@ -30,11 +31,13 @@ class Features:
     kinds, summaries : by column name, what it holds and what was done with it
     spans : by the name of each used column, its columns of X
     recipe : makes the features of other rows
+    options : those given, with the text model that was used
     """
 
     def __init__(self, columns: list[Column], options: DataOptions) -> None:
         table = columns[0].table
         self.spans: dict[str, slice] = {}
+        self.options = options
         if (array := large_array(table, options)) is None:
             encoders = self._fit_columns(columns, options)
         else:
@@ -59,6 +62,8 @@ class Features:
         self.kinds = _decide_kinds(columns, options)
         self.summaries = {name: _UNUSED.get(kind, "") for name, kind in self.kinds.items()}
         used = [column for column in columns if self.kinds[column.name] in ENCODERS]
+        texts = [column for column in used if self.kinds[column.name] == "text"]
+        options = self.options = with_text_model(options, texts)
         encoders: dict[str, Encoder] = {}
         parts: list[Array] = []
         width = 0

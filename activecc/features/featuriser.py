@@ -34,7 +34,8 @@ class Featuriser(TransformerMixin, BaseEstimator):
     scale : {"range", "standard", "none"}
         For numbers and dates: to 0–1, to z-scores, or not at all.
     text_model : str, optional
-        A sentence-transformers model's name or folder, in place of TF-IDF (`text` extra).
+        "tf-idf", or a sentence-transformers model's name or folder (`text` extra). By default a
+        small English model, which is downloaded once, together with TF-IDF.
     decimal : {".", ","}, optional
         The decimal mark of numbers that are written as text, where it is ambiguous.
     day_first, year_first : bool, optional

@@ -57,7 +57,7 @@ def read_images(folder: Path, model: str) -> ImageFolder:
         vectors = iter(_embed(model, readable) if readable else ())
         return [None if image is None else next(vectors) for image in images]
 
-    X, is_read = embed_cached(model, keys, range(len(files)), embed, "images", batch_size=16)
+    X, is_read = embed_cached(model, keys, embed, "images", batch_size=16)
     if not is_read.any():
         raise InputError(f"No image in {folder} can be read. Save them as JPEG or PNG.")
     skipped = tuple(file.relative_to(folder).as_posix() for file in compress(files, ~is_read))

@@ -8,6 +8,8 @@ from typing import Any
 from activecc.io.tables import EDITION, TableOptions
 
 KINDS = ("number", "category", "date", "text")
+# What `text_model` may be, other than a model's name. The default is yet to be decided.
+TF_IDF, DEFAULT_TEXT_MODEL = "tf-idf", "default"
 
 
 @dataclass(frozen=True)

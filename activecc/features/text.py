@@ -1,16 +1,26 @@
-"""Features of a column of texts: by their words, or by a pretrained model."""
+"""Features of a column of texts: by a pretrained model, by their words, or by both."""
 
 from __future__ import annotations
 
 import html
+import math
+import os
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
-from activecc.errors import InputError
+import numpy as np
+
+from activecc._arrays import Array
+from activecc._limits import MAX_FEATURE_CELLS, check_limit
+from activecc.errors import ActiveCCWarning, InputError
+from activecc.features import hub
 from activecc.features.encoders import CONSTANT, Encoded, FittedColumn, State
-from activecc.features.options import DataOptions
+from activecc.features.minilm import MODEL, REVISION, TOKENIZER, WEIGHTS, MiniLM
+from activecc.features.options import DEFAULT_TEXT_MODEL, TF_IDF, DataOptions
+from activecc.features.passages import PassageVectors
 from activecc.features.sentences import SentenceVectors
 from activecc.features.words import HASHED_DIMENSIONS, WordVectors
 from activecc.io.tables import Column
@@ -18,50 +28,138 @@ from activecc.io.tables.cells import tidy
 
 _STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
 _TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*(\s[^<>]*)?/?>")
+# Where the default model knows less of a column, it does no better than TF-IDF alone.
+_LEAST_COVERAGE = 0.2
+# More than this is not embedded unasked. It takes one core about half an hour.
+_MOST_TEXTS, _MOST_CHARACTERS = 500_000, 25_000_000
 
 
 @dataclass(frozen=True)
 class TextEncoder:
-    vectors: WordVectors | SentenceVectors
-    width: int
+    """A text's vector by the `model`, beside that of its `words`. Either may be missing.
+
+    The two make a unit vector, of whose squared length the model has this `share`.
+    """
+
+    model: PassageVectors[Any] | None
+    words: WordVectors | None
+    share: float
+    width: int = 0
     kind: ClassVar[str] = "text"
 
     @property
     def remainder_width(self) -> int:
-        return HASHED_DIMENSIONS if isinstance(self.vectors, WordVectors) else 0
+        return 0 if self.words is None else HASHED_DIMENSIONS
 
     @classmethod
     def fit(cls, column: Column, options: DataOptions) -> FittedColumn:
-        texts, name = _texts(column), options.text_model
+        """The `options` are those that `with_text_model` gives."""
+        texts = _texts(column)
         if len(set(texts)) == 1:
             return CONSTANT
-        vectors = WordVectors.fit(texts) if name is None else SentenceVectors(name)
-        X = vectors.encode(texts)
-        summary = f"text, by {name or 'TF-IDF (--text-model may do better)'}"
-        return FittedColumn(cls(vectors, X.shape[1]), X, summary)
+        encoder = cls._for(texts, options.text_model or TF_IDF)
+        X = encoder.features(texts, encoder.words.encode(texts) if encoder.words else None)
+        return FittedColumn(replace(encoder, width=X.shape[1]), X, encoder.summary())
+
+    @classmethod
+    def _for(cls, texts: list[str], name: str) -> TextEncoder:
+        model = None if name == TF_IDF else named_model(name)
+        if isinstance(model, SentenceVectors):
+            return cls(model, None, 1.0)
+        known = model.coverage(texts) if model else 0.0
+        words = WordVectors.fit(texts)
+        if known < _LEAST_COVERAGE:
+            return cls(None, words, 0.0)
+        # The model speaks for the words that it knows, and TF-IDF for what it keeps of the others.
+        share = known / (known + (1 - known) * words.coverage)
+        return cls(model, words if share < 1 else None, share)
+
+    def summary(self) -> str:
+        if self.model is None:
+            return "text, by TF-IDF (--text-model may do better)"
+        name = MODEL if isinstance(self.model, MiniLM) else self.model.name
+        return f"text, by {name}" + ("" if self.words is None else " and TF-IDF")
 
     def stream(self, column: Column, options: DataOptions) -> Iterator[Encoded]:
         for texts in map(_texts, column.chunks()):
-            if isinstance(self.vectors, WordVectors):
-                yield self.vectors.encode_whole(texts)
-            elif (X := self.vectors.encode(texts)).shape[1] == self.width:
-                yield Encoded(X)
-            else:
+            by_words, remainder = self.words.encode_whole(texts) if self.words else (None, None)
+            X = self.features(texts, by_words)
+            if self.model is not None and X.shape[1] != self.width:
+                others = 0 if by_words is None else by_words.shape[1]
                 raise InputError(
-                    f"{self.vectors.name!r} gives {X.shape[1]} numbers for a text, and the model "
-                    f"that the clusters rest on gave {self.width}. Name that one."
+                    f"{self.model.name!r} gives {X.shape[1] - others} numbers for a text, and the "
+                    f"model that the clusters rest on gave {self.width - others}. Name that one."
                 )
+            yield Encoded(X, None if remainder is None else remainder * math.sqrt(1 - self.share))
+
+    def features(self, texts: Sequence[str], by_words: Array | None) -> Array:
+        parts = [] if by_words is None else [by_words]
+        parts = parts if self.model is None else [self.model.encode(texts), *parts]
+        if len(parts) == 1:
+            return parts[0]
+        check_limit(sum(p.size for p in parts), MAX_FEATURE_CELLS, "features", "Use fewer rows.")
+        parts[0] *= math.sqrt(self.share)
+        parts[1] *= math.sqrt(1 - self.share)
+        return np.hstack(parts)
 
     def state(self) -> State:
-        if isinstance(self.vectors, WordVectors):
-            return {"width": self.width, "tf_idf": self.vectors.state()}
-        return {"width": self.width, "model": self.vectors.name}
+        state: State = {"width": self.width, "share": self.share}
+        state |= {} if self.model is None else {"model": self.model.name}
+        return state | ({} if self.words is None else {"tf_idf": self.words.state()})
 
     @classmethod
     def restore(cls, state: State) -> TextEncoder:
-        if "tf_idf" in state:
-            return cls(WordVectors.restore(state["tf_idf"]), int(state["width"]))
-        return cls(SentenceVectors(str(state["model"])), int(state["width"]))
+        words = WordVectors.restore(state["tf_idf"]) if "tf_idf" in state else None
+        model = named_model(str(state["model"])) if "model" in state or not words else None
+        share = float(state["share"]) if model and words else float(words is None)
+        if not 0 <= share <= 1:
+            raise ValueError(f"{share} is no share")
+        return cls(model, words, share, int(state["width"]))
+
+
+def named_model(name: str) -> MiniLM | SentenceVectors:
+    return MiniLM.named(name) or SentenceVectors(name)
+
+
+def with_text_model(options: DataOptions, columns: Sequence[Column]) -> DataOptions:
+    """The options, saying exactly how these columns of texts get their features.
+
+    A journal stores that, so the default is decided only once, when there first are texts.
+    """
+    name = options.text_model or DEFAULT_TEXT_MODEL
+    if name == DEFAULT_TEXT_MODEL:
+        if not columns:
+            return options
+        name = os.environ.get("ACTIVECC_TEXT_MODEL") or _default_for(columns)
+    is_words = name.casefold() in (TF_IDF, "tfidf")
+    return replace(options, text_model=TF_IDF if is_words else named_model(name).name)
+
+
+def _default_for(columns: Sequence[Column]) -> str:
+    by_column = [texts for texts in map(_texts, columns) if len(set(texts)) > 1]
+    characters = sum(len(text) for texts in by_column for text in set(texts))
+    if sum(map(len, by_column)) > _MOST_TEXTS or characters > _MOST_CHARACTERS:
+        why = "There is so much text that the text model might take hours."
+    else:
+        try:
+            return MODEL if by_column and _is_ready_for(by_column) else TF_IDF
+        except hub.UnavailableError as error:
+            why = f"The text model cannot be downloaded ({error})."
+    message = (
+        f"{why} Going on with TF-IDF, which compares words and not their meaning. A journal "
+        f"keeps to that, until you add --text-model {MODEL}."
+    )
+    warnings.warn(message, ActiveCCWarning, stacklevel=2)
+    return TF_IDF
+
+
+def _is_ready_for(by_column: list[list[str]]) -> bool:
+    """Download the model, unless its small tokenizer shows that it cannot read these texts."""
+    hub.fetch(MODEL, REVISION, TOKENIZER)
+    if max(map(MiniLM().coverage, by_column)) < _LEAST_COVERAGE:
+        return False
+    hub.fetch(MODEL, REVISION, WEIGHTS)
+    return True
 
 
 def _texts(cells: Iterable[Any]) -> list[str]:

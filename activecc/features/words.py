@@ -38,10 +38,14 @@ _TERMS: dict[str, dict[str, Any]] = {
 
 @dataclass(frozen=True, eq=False)
 class WordVectors:
-    """Unit vectors on the leading axes of the texts' TF-IDF weights."""
+    """Unit vectors on the leading axes of the texts' TF-IDF weights.
+
+    After `fit`, `coverage` is the share of the squared weights that those axes keep.
+    """
 
     _vocabularies: list[_Vocabulary]
     _axes: Array
+    coverage: float = 1.0
 
     @classmethod
     def fit(cls, texts: Sequence[str]) -> WordVectors:
@@ -64,8 +68,9 @@ class WordVectors:
         weights = sparse.hstack(parts, "csr")
         supported = min(len(distinct), len(sample)) // _TEXTS_PER_DIMENSION
         rank = min(max(_FEWEST_DIMENSIONS, supported), _MOST_DIMENSIONS, *weights.shape)
-        axes = randomized_svd(weights, rank, random_state=0)[2].T
-        return cls(vocabularies, np.ascontiguousarray(axes))
+        _, kept, axes = randomized_svd(weights, rank, random_state=0)
+        coverage = float(np.square(kept).sum() / np.square(weights.data).sum())
+        return cls(vocabularies, np.ascontiguousarray(axes.T), coverage)
 
     def encode(self, texts: Sequence[str]) -> Array:
         check_limit(len(texts) * _MOST_DIMENSIONS, MAX_FEATURE_CELLS, "features", "Use fewer rows.")

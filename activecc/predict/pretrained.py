@@ -6,14 +6,16 @@ import os
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from activecc._extras import require
 from activecc._files import PathLike
 from activecc._text import shorten
 from activecc.errors import InputError
 from activecc.features.images import DEFAULT_IMAGE_MODEL
-from activecc.features.sentences import SentenceVectors
-from activecc.features.text import TextEncoder
+from activecc.features.minilm import MODEL, REVISION, MiniLM
+from activecc.features.options import DEFAULT_TEXT_MODEL
+from activecc.features.passages import PassageVectors
+from activecc.features.text import TextEncoder, named_model
 from activecc.predict.inputs import ImageInput, Input, TableInput
 
 _HUB_NAME = re.compile(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}", re.ASCII)
@@ -29,10 +31,21 @@ def vetted(
         return stored
     encoders = dict(stored.recipe.encoders)
     for column, encoder in encoders.items():
-        if isinstance(encoder, TextEncoder) and isinstance(encoder.vectors, SentenceVectors):
-            name = _allowed(encoder.vectors.name, text_model, "text", path)
-            encoders[column] = replace(encoder, vectors=SentenceVectors(name))
+        if isinstance(encoder, TextEncoder) and encoder.model is not None:
+            model = _text_model(encoder.model, text_model, path)
+            encoders[column] = replace(encoder, model=model)
     return TableInput(replace(stored.recipe, encoders=encoders))
+
+
+def _text_model(
+    stored: PassageVectors[Any], given: PathLike | None, path: Path
+) -> PassageVectors[Any]:
+    """The default model keeps its revision, also if the caller names it."""
+    if isinstance(stored, MiniLM):
+        is_named = given is not None and os.fspath(given) in (MODEL, DEFAULT_TEXT_MODEL)
+        if is_named or (given is None and (stored.revision == REVISION or stored.is_downloaded())):
+            return stored
+    return named_model(_allowed(stored.name, given, "text", path))
 
 
 def _allowed(stored: str, given: PathLike | None, kind: str, path: Path) -> str:
@@ -42,7 +55,9 @@ def _allowed(stored: str, given: PathLike | None, kind: str, path: Path) -> str:
     """
     if given is not None:
         return os.fspath(given)
-    is_on_hub = bool(_HUB_NAME.fullmatch(stored)) and not Path(stored).exists()
+    is_on_hub = (
+        bool(_HUB_NAME.fullmatch(stored) or MiniLM.named(stored)) and not Path(stored).exists()
+    )
     if is_on_hub and (
         (kind, stored) == ("image", DEFAULT_IMAGE_MODEL) or _is_downloaded(stored, kind)
     ):
@@ -56,7 +71,8 @@ def _allowed(stored: str, given: PathLike | None, kind: str, path: Path) -> str:
 
 
 def _is_downloaded(name: str, kind: str) -> bool:
-    hub = require("huggingface_hub", "text" if kind == "text" else "images")
+    import huggingface_hub as hub
+
     folder = None
     if kind == "text":
         name = name if "/" in name else f"sentence-transformers/{name}"

@@ -14,7 +14,8 @@ from activecc._text import shorten
 from activecc.describe.descriptions import Describer
 from activecc.errors import InputError
 from activecc.features.dataset import Dataset, Source, open_source
-from activecc.features.options import KINDS, DataOptions
+from activecc.features.minilm import MiniLM
+from activecc.features.options import DEFAULT_TEXT_MODEL, KINDS, DataOptions
 from activecc.io.frames import is_texts, table_of
 from activecc.measures.dissimilarity import Metric
 from activecc.session.frames import bare_frame, file_frame
@@ -60,6 +61,9 @@ class SessionData:
     def reading(self) -> str:
         """What the user asked of the features."""
         options = {} if self.dataset is None else self.dataset.options.to_json()
+        model = options.get("text_model", DEFAULT_TEXT_MODEL)
+        if model == DEFAULT_TEXT_MODEL or MiniLM.named(model):
+            options.pop("text_model", None)  # nobody asks for anything when the default is decided
         asked = ("scale", "text_model", *KINDS)
         return repr({name: options[name] for name in asked if name in options})
 

@@ -12,7 +12,8 @@ from typing import Any
 
 from activecc.errors import InputError, MissingFileError
 from activecc.features.dataset import Dataset
-from activecc.features.options import DataOptions
+from activecc.features.minilm import MODEL, MiniLM
+from activecc.features.options import DEFAULT_TEXT_MODEL, TF_IDF, DataOptions
 from activecc.io.digests import RECIPE
 from activecc.io.journal_file import read_lines
 from activecc.io.row_keys import RowKeys
@@ -28,7 +29,8 @@ def stored_source(path: Path) -> dict[str, Any] | None:
 
 def stored_options(source: dict[str, Any]) -> DataOptions:
     """The options that give the rows and the features of the journal's earlier runs."""
-    stored = {"edition": 1} | source.get("options", {}) | {"features": source.get("columns")}
+    earliest = {"edition": 1, "text_model": TF_IDF}
+    stored = earliest | source.get("options", {}) | {"features": source.get("columns")}
     return DataOptions.from_json(stored)
 
 
@@ -44,6 +46,9 @@ def resumed_options(path: Path, given: DataOptions) -> DataOptions:
             f"`activecc export {path} --constraints FILE`, and start a new --journal with "
             "--constraints FILE."
         )
+    is_same_model = given.text_model == MODEL and MiniLM.named(stored.text_model or "")
+    if is_same_model or given.text_model == DEFAULT_TEXT_MODEL:
+        given = replace(given, text_model=None)  # the journal knows which, and its revision
     return given.over(stored)
 
 
@@ -90,8 +95,10 @@ def _is_plain(value: object) -> bool:
 
 def _describe_source(journal: Path, dataset: Dataset, options: DataOptions) -> dict[str, Any]:
     options = replace(options, features=(), edition=options.edition or EDITION)
+    options = replace(options, text_model=dataset.options.text_model or DEFAULT_TEXT_MODEL)
     for name in ("text_model", "image_model"):
-        if (model := getattr(options, name)) and Path(model).is_dir():
+        model = getattr(options, name)
+        if model not in (None, TF_IDF, DEFAULT_TEXT_MODEL) and Path(model).is_dir():
             options = replace(options, **{name: str(Path(model).resolve())})  # type: ignore[arg-type]
     described: dict[str, Any] = {"options": options.to_json()}
     if dataset.source.bundled:

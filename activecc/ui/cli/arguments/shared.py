@@ -168,7 +168,8 @@ class ColumnFlags:
         option(
             "--text-model",
             metavar="MODEL",
-            help="A sentence-embedding model's name or folder, in place of TF-IDF.",
+            help="tf-idf, or a sentence-transformers model's name or folder. "
+            "By default a small English model, which is downloaded once.",
             panel=_COLUMNS,
         ),
     ] = None
