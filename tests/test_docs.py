@@ -106,6 +106,7 @@ def shortened_like(shown, real):
 def test_a_page_shows_what_its_examples_print(page, tmp_path, monkeypatch, text_model):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setattr("activecc.ui.cli.console._SECONDS_BETWEEN_LINES", float("inf"))
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO()))
     text = updated = page.read_text("utf-8")
     for (start, end), real in reversed(list(outputs(text))):
