@@ -156,6 +156,9 @@ class Regroups(Protocol):
     def regrouped(self, votes: Votes, decisions: Decisions, moved: Mapping[int, Array]) -> Model:
         """With these decisions, and with some rows `moved` to the clusters of those ids."""
 
+    def opinion(self, rows: Array) -> tuple[Array, Array]:
+        """The rows' ids, and how sure it is of each if it has understood the data at all."""
+
     def wanted_merges(self) -> list[Pair]:
         """The ids of a person's clusters that the answers show to be one."""
 

@@ -30,13 +30,28 @@ class Advice:
 
 
 def advise(state: State, exhausted: bool) -> Advice:
+    unanimous = _unanimous(state)
     if exhausted:
-        return Advice(True, 0.0, "Nothing is left to ask.")
-    change = float(1 - state.place(state.sample)[1].mean())
-    if len(state.stated) < ANSWERS_PER_GROUP * (len(state.partition.ids) + 1):
+        return Advice(True, 0.0, f"Nothing is left to ask{unanimous and ', but '}{unanimous}.")
+    change, n_groups = float(1 - state.place(state.sample)[1].mean()), len(state.partition.ids)
+    if unanimous:
+        return Advice(False, change, f"Keep going: {unanimous}.")
+    # One wrong "same" can join the last two groups, and a single group shows no doubtful rows.
+    is_found = n_groups > 1 and len(state.stated) >= ANSWERS_PER_GROUP * (n_groups + 1)
+    if not is_found:
         return Advice(False, change, "Keep going: the groups are still being found.")
     share = "under 1%" if change < 0.01 else f"about {change:.0%}"
     verdict = "You can stop" if change < ENOUGH else "Keep going"
     return Advice(
         change < ENOUGH, change, f"{verdict}: more answers would move {share} of the rows."
     )
+
+
+def _unanimous(state: State) -> str:
+    """Answers of one kind are quickly fitted, and show nothing of where groups begin or end."""
+    same, answers = state.stated.must_link, state.standing.answers
+    if same.any() != same.all() or sum(a.via != "move" for a in answers) <= ANSWERS_PER_GROUP:
+        return ""
+    if same.all():
+        return 'every answer was "same", so nothing tells groups apart'
+    return 'every answer was "different", so nothing shows which rows belong together'

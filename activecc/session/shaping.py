@@ -11,7 +11,6 @@ import pandas as pd
 
 from activecc._arrays import Array
 from activecc._text import printable
-from activecc.constraints import ConstraintSet
 from activecc.errors import InputError
 from activecc.models.cluster_ids import unused_ids
 from activecc.models.protocol import HasGeometry, Regroups
@@ -19,7 +18,7 @@ from activecc.session.events import Group, Merge, Move, Name, Statement
 from activecc.session.groups import cluster_named
 from activecc.session.state import State
 
-_FOLLOWING = 0.5  # the confidence with which a row must belong with the moved ones to follow them
+_FOLLOWING = 0.5  # how sure the model must be that a row belongs with the moved ones
 _CENTRAL = 2_000  # the most rows among which a new group's keeper is sought
 
 
@@ -167,11 +166,12 @@ class Shaper:
         return self.followed(move, rows[is_drawn])
 
     def _are_drawn(self, move: Move, rows: Array, least: float = _FOLLOWING) -> Array:
-        """Which rows the model would put in the move's group, with more than `least` confidence."""
+        """Which rows the model would put in the move's group, and be surer of than `least`."""
         trial, moved = self._state.standing.after(move), {move.group.id: np.array(move.rows)}
         model = self._model.regrouped(trial.tally.heard, trial.groups.decisions(move), moved)
-        ids, confidence = model.partition(ConstraintSet()).place(rows)
-        return (ids == move.group.id) & (confidence > least)
+        assert isinstance(model, Regroups)
+        ids, sureness = model.opinion(rows)
+        return (ids == move.group.id) & (sureness > least)
 
     def followed(self, move: Move, followers: Array) -> Move:
         seen = followers[np.isin(followers, self._ranked[0])].tolist()

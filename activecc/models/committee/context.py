@@ -16,7 +16,7 @@ from activecc.models.committee.gaussian_process import GaussianProcess
 from activecc.models.committee.geometry import Geometry
 from activecc.models.committee.linear_algebra import best_of_each, membership, remoteness
 from activecc.models.committee.start import start
-from activecc.models.committee.state import NOBODY, ModelState
+from activecc.models.committee.state import NOBODY, ModelState, usual_churn
 
 
 class FitContext:
@@ -69,6 +69,7 @@ class FitContext:
             anchors=np.arange(size),
             placed=placed.astype(np.int16),
             ids=by_size[self.first_labels].astype(np.int16),
+            churn=np.array([usual_churn(0)]),
             taught=placed.astype(np.int16),
             taught_at=0,
             annotators=(),

@@ -67,25 +67,26 @@ class Committee:
         self._for_centroids = geometry.smoothed if is_wide else X @ white
         self._gaussians = Gaussians(self._for_centroids) if "gaussians" in seated else None
 
-    def vote(self, sites: Array, targets: Array, placed: Array) -> tuple[Array, Array]:
-        """Each site's shares for the groups, and its variance along the graph.
+    def vote(self, sites: Array, targets: Array, placed: Array) -> tuple[Array, Array, Array]:
+        """Each site's shares for the groups, and the graph process's own shares and variance.
 
         The processes learn from the exemplars' `sites` and their `targets`, and the others from
         where all sites are `placed`. No site votes on itself.
         """
         experts, count, known = self._constants.experts, targets.shape[1], sparse.csr_array(targets)
-        along_graph = self._graph.trained_on(sites).predict(known)
-        predictions = [along_graph] if "graph" in experts else []
+        mean, variance = self._graph.trained_on(sites).predict(known)
+        along_graph = self._process_vote(mean, variance)
+        votes = [along_graph] if "graph" in experts else []
         if self._columns is not None:
-            predictions.append(self._columns.trained_on(sites).predict(known))
-        votes = [self._process_vote(*prediction) for prediction in predictions]
+            votes.append(self._process_vote(*self._columns.trained_on(sites).predict(known)))
+        n_processes = len(votes)
         if "centroids" in experts:
             votes.append(self._centroid_vote(placed, count))
         if self._gaussians is not None:
             votes.append(softmax(self._gaussians.log_density(placed, count) / 2))
-        weights = self._expert_weights([vote[sites] for vote in votes], targets, len(predictions))
+        weights = self._expert_weights([vote[sites] for vote in votes], targets, n_processes)
         shares: Any = sum(np.float32(w) * vote for w, vote in zip(weights, votes, strict=True))
-        return shares, along_graph[1]
+        return shares, along_graph, variance
 
     def _expert_weights(self, votes: list[Array], targets: Array, n_processes: int) -> Array:
         """By each one's Brier loss on the exemplars that are sure, in groups that have several."""

@@ -26,6 +26,7 @@ class CommitteeVote:
     Attributes
     ----------
     trained : the exemplars' distinct sites
+    along_graph : each site's shares for the groups by the graph process alone
     variance : how little the exemplars say of each site, along the graph
     voted : each site's group
     signals : those of the regression that gives the chance that this group is right
@@ -39,7 +40,7 @@ class CommitteeVote:
         targets = means(beliefs[teaches], place, len(self.trained))
         self.committee = context.committee(state.taught)
         placed = state.placed.astype(np.intp)
-        shares, self.variance = self.committee.vote(self.trained, targets, placed)
+        shares, self.along_graph, self.variance = self.committee.vote(self.trained, targets, placed)
         self.voted = shares.argmax(axis=1)
         sureness = logit(shares.max(axis=1).clip(*_SHARE_RANGE))
         self.signals = np.column_stack([np.ones(len(shares)), sureness, self.variance - 0.5])

@@ -15,6 +15,7 @@ from activecc.measures.dissimilarity import Dissimilarity, Metric
 from activecc.models.committee.batch_fit import batch_fit
 from activecc.models.committee.candidates import Shortlist
 from activecc.models.committee.clusters import Clusters
+from activecc.models.committee.confidence import Confidence
 from activecc.models.committee.constants import Constants
 from activecc.models.committee.context import FitContext
 from activecc.models.committee.fit import Fit
@@ -110,7 +111,8 @@ class CommitteeModel:
 
     @single_threaded()
     def partition(self, kept: ConstraintSet) -> CommitteePartition:
-        return CommitteePartition(self._fit, self._clusters, kept)
+        confidence = Confidence(self._fit, self._clusters).calibrated()
+        return CommitteePartition(self._fit, self._clusters, kept, confidence)
 
     def saved(self) -> SavedState:
         return self._fit.state.to_arrays()
@@ -163,6 +165,11 @@ class CommitteeModel:
         for cluster, rows in moved.items():
             regrouping.move(rows, cluster)
         return self._at(regrouping.state(), votes)
+
+    @single_threaded()
+    def opinion(self, rows: Array) -> tuple[Array, Array]:
+        own = Confidence(self._fit, self._clusters).own
+        return CommitteePartition(self._fit, self._clusters, ConstraintSet(), own).place(rows)
 
     def wanted_merges(self) -> list[Pair]:
         ids = self._fit.state.owners[np.argwhere(self._fit.merges.is_wanted)]

@@ -10,7 +10,6 @@ from activecc._arrays import Array
 from activecc.constraints import ConstraintSet
 from activecc.models.cluster_ids import unused_ids
 from activecc.models.committee.clusters import Clusters
-from activecc.models.committee.confidence import site_confidence
 from activecc.models.committee.enforce_constraints import enforce_constraints
 from activecc.models.committee.fit import Fit
 from activecc.models.committee.linear_algebra import normalised, softmax
@@ -27,14 +26,16 @@ _FORCED = 0.5  # the confidence in a row that a constraint has moved against the
 class CommitteePartition:
     """The model's clusters, with the answered rows moved as far as the `kept` constraints demand.
 
+    `of_sites` is the confidence in each site.
+
     Attributes
     ----------
     ids : the clusters' ids, in rising order
     """
 
-    def __init__(self, fit: Fit, clusters: Clusters, kept: ConstraintSet) -> None:
+    def __init__(self, fit: Fit, clusters: Clusters, kept: ConstraintSet, of_sites: Array) -> None:
         self._fit, self._geometry = fit, fit.context.geometry
-        self._of_sites = site_confidence(fit, clusters)
+        self._of_sites = of_sites
         # Rows outside the working set are as sure as those inside are, for the same chances.
         self._discount = float(np.mean(self._of_sites) / clusters.chances.max(axis=1).mean())
         self._rows = rows = np.union1d(self._geometry.rows, fit.inference.exemplars)

@@ -20,7 +20,7 @@ from activecc.models.committee.linear_algebra import (
     squared_distances,
 )
 from activecc.models.committee.split_merge import LEAST_BELIEF
-from activecc.models.committee.state import NEW_TOPIC, NOBODY, ModelState
+from activecc.models.committee.state import NEW_TOPIC, NOBODY, ModelState, usual_churn
 from activecc.models.protocol import Decisions, Outline
 
 
@@ -149,6 +149,7 @@ def resumed_state(
         anchors=np.arange(count),
         placed=placed.astype(np.int16),
         ids=ids[placed].astype(np.int16),
+        churn=np.array([usual_churn(len(votes))]),  # an outline does not tell
         taught=placed.astype(np.int16),
         taught_at=len(votes),
         owners=np.full(count, NOBODY),

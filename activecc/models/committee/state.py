@@ -16,8 +16,15 @@ from activecc.models.committee.calibration import Calibration
 NOBODY = -1  # the owner of a group that is the model's own
 NEW_TOPIC = -1  # the cluster in which a new row starts that fits no group
 
+_FIRST_CHURN, _CHURN_HALVED = 0.03, 10  # as usual in the first steps, and after so many answers
+_CHURN_RATE = 0.15  # the weight of the last step
 _CALIBRATIONS = ("membership", "merge", "no_split")
 _SPARSE_PARTS = ("data", "indices", "indptr")
+
+
+def usual_churn(n_answers: int) -> float:
+    """For clusters that no step has tried, after a session of that length."""
+    return _FIRST_CHURN / (1 + n_answers / _CHURN_HALVED)
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,7 @@ class ModelState:
     anchors : for each group, the exemplar that belongs to it by definition
     placed : each site's group
     ids : each site's cluster id one step before
+    churn : as its one value, the share of sites whose id has changed in a step, lately
     taught, taught_at : the groups that the metrics were learned from, and the answers by then
     distrust : the two error rates by which each of the `annotators` is weighed
     consensus : just after a whole set was fitted, its pairs' mean left-out odds over the starts
@@ -48,6 +56,7 @@ class ModelState:
     anchors: Array
     placed: Array
     ids: Array
+    churn: Array
     taught: Array
     taught_at: int
     annotators: Sequence[str | None]
@@ -69,6 +78,10 @@ class ModelState:
         return given and max(
             1, max(given, self.n_resumed) + self.n_added, int((self.owners != NOBODY).sum())
         )
+
+    def churn_after(self, ids: Array) -> Array:
+        """With the step that has led from the state's `ids` to these."""
+        return self.churn + _CHURN_RATE * (np.mean(ids != self.ids) - self.churn)
 
     def to_arrays(self) -> dict[str, Array]:
         arrays = {

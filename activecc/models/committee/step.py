@@ -34,6 +34,7 @@ def step(fit: Fit, votes: Votes, ids: Array) -> ModelState:
     new = new[~now.bound[new]]
     return replace(
         change.next_state(ids, relearn),
+        churn=before.churn_after(ids),
         membership=learn_membership(before.membership, now, fit.beliefs, new),
         merge=_learn_merge(fit, change, new),
         no_split=_learn_no_split(fit, change, new),
