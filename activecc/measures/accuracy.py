@@ -94,18 +94,18 @@ def estimate(
     together = known.found + known.false + sizes[within].sum()
     any_found = known.found + same[within].sum() > 0
 
-    def interval(whole: Array, any_wrong: bool) -> Interval:
+    def interval(whole: Array, any_wrong: bool, is_trivial: bool) -> Interval:
         shares = np.where(whole > 0, found / np.maximum(whole, 1), 1.0)
         order = shares.argsort()
         at = np.searchsorted(weights[order].cumsum(), [0.5, _TAIL, 1 - _TAIL])
         middle, low, high = shares[order[at]].tolist()
         # An end of the scale stays possible until an answer rules it out.
-        low = low if any_found or not together else 0.0
+        low = low if any_found or is_trivial else 0.0
         return Interval(middle, low, high if any_wrong else 1.0)
 
     return (
-        interval(together, known.false + (judged - same)[within].sum() > 0),
-        interval(found + missed, known.missed + same[~within].sum() > 0),
+        interval(together, known.false + (judged - same)[within].sum() > 0, not together),
+        interval(found + missed, known.missed + same[~within].sum() > 0, bool(within.all())),
     )
 
 

@@ -53,3 +53,8 @@ def test_answers_that_all_agree_leave_room_for_mistakes():
 def test_no_stratum_is_asked_more_than_it_has():
     available = np.array([1, 2, 3, 0, 1, 1, 1, 50])
     assert (allocate(strata(FAIR), available, 100) == available).all()
+
+
+def test_one_cluster_misses_no_pair_even_if_none_was_found():
+    precision, recall = estimate([Stratum(True, 10, 0.9)], np.array([3]), np.array([0]), Known())
+    assert (precision.low, recall.low) == (0, 1)

@@ -122,7 +122,8 @@ def _report(
     result["proposals"] = proposed
     result |= {"advice": vars(advice), "journal": str(journal), "out": out and str(out)}
     written = wrote("the clusters", out) or "Nothing is answered yet, so no table was written."
-    next_step = next_step or f"The answers are in {journal}. The same command resumes."
+    rest = " the spot check" if (inner or session).spot_questions else ""
+    next_step = next_step or f"The answers are in {journal}. The same command resumes{rest}."
     remarks = session_line(result), inside or advice.message, proposals_line(proposed)
     print_summary(result, as_json, *remarks, written, next_step)
 

@@ -102,7 +102,9 @@ def print_summary(result: dict[str, Any], as_json: bool, *remarks: str) -> None:
     print_frame(title, frame, note=f"and {rest:,} smaller ones" if rest else "")
     if "ari" in result:
         say(f"Against the truth: ARI {result['ari']:.3f}, Rand index {result['rand']:.3f}.")
-    say(result.get("accuracy", {}).get("message", ""), *remarks)
+    if "accuracy" in result:
+        stdout.print(result["accuracy"]["message"], soft_wrap=not stdout.is_terminal)
+    say(*remarks)
 
 
 def _largest_first(groups: list[dict[str, Any]]) -> list[dict[str, Any]]:

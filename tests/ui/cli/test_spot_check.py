@@ -14,6 +14,7 @@ pytestmark = pytest.mark.usefixtures("shop")
 def test_a_pipe_sees_no_groups_and_the_same_command_resumes(cli):
     out = cli(f"{LABEL} --spot-check 5 --choices", keys="y\nn\nu\n?\n").out
     assert "5 random pairs to go" in out and "unfinished, with 3 pairs to go" in out
+    assert "The same command resumes the spot check." in out
     assert "■" not in out and "Keep going" not in out.partition("45 rows in")[0]
     accuracy = cli(f"{LABEL} --spot-check 5 --json", keys="n\nn\nend\n").json["accuracy"]
     assert (accuracy["n_judged"], accuracy["n_left"]) == (3, 0)

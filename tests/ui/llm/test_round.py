@@ -163,3 +163,10 @@ def test_a_model_sorts_one_group_into_sub_groups(label, mock):
     result = label("--refine 0 --llm-budget 3 --llm-review 0 --json").json
     assert (result["questions"], result["refined"]["questions"]) == (0, 3)
     assert [model["annotator"] for model in result["models"]] == [MODEL]
+
+
+def test_a_spot_check_is_left_to_the_person(label):
+    label("--llm-budget 6 --spot-check 3", keys="n\n")
+    done = label("--llm-budget 12 --json", keys="n\n")
+    assert (done.json["accuracy"]["n_judged"], done.json["accuracy"]["n_left"]) == (2, 1)
+    assert [a.annotator for a in answers()] == ([MODEL] * 6 + [None]) * 2
