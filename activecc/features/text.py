@@ -70,8 +70,9 @@ class TextEncoder:
         words = WordVectors.fit(texts)
         if known < _LEAST_COVERAGE:
             return cls(None, words, 0.0)
-        # The model speaks for the words that it knows, and TF-IDF for what it keeps of the others.
-        share = known / (known + (1 - known) * words.coverage)
+        # Each counts by what it covers and the other misses.
+        by_model, by_words = known * (1 - words.coverage), words.coverage * (1 - known)
+        share = round(by_model / (by_model + by_words), 2)
         return cls(model, words if share < 1 else None, share)
 
     def summary(self) -> str:

@@ -40,12 +40,13 @@ _TERMS: dict[str, dict[str, Any]] = {
 class WordVectors:
     """Unit vectors on the leading axes of the texts' TF-IDF weights.
 
-    After `fit`, `coverage` is the share of the squared weights that those axes keep.
+    After `fit`, `coverage` is the share of the squared weights that those axes keep, beyond what
+    they would keep of unrelated texts. It is high where many texts are spelled alike.
     """
 
     _vocabularies: list[_Vocabulary]
     _axes: Array
-    coverage: float = 1.0
+    coverage: float = 0.0
 
     @classmethod
     def fit(cls, texts: Sequence[str]) -> WordVectors:
@@ -69,8 +70,8 @@ class WordVectors:
         supported = min(len(distinct), len(sample)) // _TEXTS_PER_DIMENSION
         rank = min(max(_FEWEST_DIMENSIONS, supported), _MOST_DIMENSIONS, *weights.shape)
         _, kept, axes = randomized_svd(weights, rank, random_state=0)
-        coverage = float(np.square(kept).sum() / np.square(weights.data).sum())
-        return cls(vocabularies, np.ascontiguousarray(axes.T), coverage)
+        coverage = np.square(kept).sum() / np.square(weights.data).sum() - rank / len(sample)
+        return cls(vocabularies, np.ascontiguousarray(axes.T), max(float(coverage), 0.0))
 
     def encode(self, texts: Sequence[str]) -> Array:
         check_limit(len(texts) * _MOST_DIMENSIONS, MAX_FEATURE_CELLS, "features", "Use fewer rows.")
