@@ -31,7 +31,7 @@ from activecc.ui.cli.summary import (
     summarise_session,
     wrote,
 )
-from activecc.ui.cli.ways import check_people, open_page, question_mode
+from activecc.ui.cli.ways import check_people, first_mode, open_page, question_mode
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.history import reviewed_pairs
 from activecc.ui.controller.results import check_result
@@ -190,8 +190,9 @@ def _controllers(
     controllers = [first, *map(first.colleague, others)]
     is_piped = way.is_in_terminal and not (sys.stdin and sys.stdin.isatty())
     earlier = [] if is_piped else [*whole.session.events, *events]
+    at_first = "pairs" if is_piped else first_mode(whole.dataset)
     for one in controllers:
-        one.switch(question_mode(way, earlier, one.annotator))
+        one.switch(question_mode(way, earlier, one.annotator, at_first))
     asking = first if work.part is None else first.within(work.part.cluster)
     if review is None and is_from_set:
         review = min(_USUAL_REVIEW - len(reviewed_pairs(events)), len(work.session.pruned.dropped))

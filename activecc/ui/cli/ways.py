@@ -9,9 +9,10 @@ from collections.abc import Callable, Sequence
 
 from activecc._text import printable
 from activecc.errors import InputError
+from activecc.features.dataset import Dataset
 from activecc.io.tables import fold
-from activecc.oracles.language_model import MODEL_PREFIX
-from activecc.session.events import Answer, Choose, Event
+from activecc.oracles.language_model import MODEL_PREFIX, is_model
+from activecc.session.events import Answer, Choose, Event, SpotCheck
 from activecc.ui.cli.arguments.labelling import WayFlags
 from activecc.ui.cli.console import print_note, stderr
 from activecc.ui.web.server import links, serve
@@ -34,15 +35,38 @@ def check_people(way: WayFlags) -> None:
 
 
 def question_mode(
-    way: WayFlags, earlier: Sequence[Event] = (), annotator: str | None = None
+    way: WayFlags, earlier: Sequence[Event] = (), annotator: str | None = None, first: str = "pairs"
 ) -> str:
-    """As asked, or else the kind of question that this person answered last."""
+    """As asked, or the kind that this person answered last, or that anyone did, or the `first`."""
     if way.choices is not None:
         return "choices" if way.choices else "pairs"
-    own = (e for e in reversed(earlier) if isinstance(e, Answer | Choose))
-    replies = (e for e in own if not (isinstance(e, Choose) and e.corrects))
-    last = next((event for event in replies if event.annotator == annotator), None)
-    return "choices" if isinstance(last, Choose) else "pairs"
+    replies = _replies(earlier)
+    replies = [reply for reply in replies if reply.annotator == annotator] or replies
+    if not replies:
+        return first
+    return "choices" if isinstance(replies[-1], Choose) else "pairs"
+
+
+def first_mode(dataset: Dataset) -> str:
+    """On texts and images a choice buys about as much as two pairs, and on other tables less."""
+    used = dataset.features.recipe.encoders.values() if dataset.features else ()
+    has_texts = any(encoder.kind == "text" for encoder in used)
+    return "choices" if has_texts or dataset.source.images else "pairs"
+
+
+def _replies(events: Sequence[Event]) -> list[Answer | Choose]:
+    """People's answers to questions whose kind they could choose."""
+    drawn = {frozenset(pair[:2]) for e in events if isinstance(e, SpotCheck) for pair in e.pairs}
+    return [
+        event
+        for event in events
+        if (isinstance(event, Choose) and not event.corrects)
+        or (
+            isinstance(event, Answer)
+            and not (event.imported or is_model(event.annotator))
+            and frozenset((event.i, event.j)) not in drawn
+        )
+    ]
 
 
 def open_page(

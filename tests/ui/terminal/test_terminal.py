@@ -93,7 +93,7 @@ def test_wide_and_hostile_records_stay_text_within_the_window(start, cli):
     frame = pd.DataFrame({f"measure {n}": [n, n * 2.5, 0.5, 7] for n in range(40)})
     frame.insert(0, "[link]note", [f"{hostile} {word * 3} and so on" for word in "abcd"])
     frame.to_csv("wide.csv", index=False)
-    child = start("wide.csv")
+    child = start("wide.csv --pairs")
     first = screen(child, "Question 1")
     assert "[bold red]x[/nope]" in first and "[link]note" in first
     assert "\x07" not in child.before and "\x1b[2J" not in child.before

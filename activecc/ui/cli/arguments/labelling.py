@@ -38,7 +38,8 @@ class WayFlags:
         bool | None,
         option(
             "--choices/--pairs",
-            help="Pick a row's group, or judge two rows. By default pairs, or as last time.",
+            help="Pick a row's group, or judge two rows. By default as last time, and at first "
+            "choices for texts and images, and pairs for other data, pipes and sheets.",
             show_default=False,
         ),
     ] = None
