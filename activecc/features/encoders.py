@@ -26,6 +26,8 @@ State = dict[str, Any]  # what JSON holds, and arrays. A model file stores it, s
 _MOST_CATEGORIES = 50
 # Two different categories are as far apart as half the range of a number.
 _CATEGORY_DISTANCE = 0.5
+# Most blanks mean nothing. So the mark is too faint to sway a clusterer that cannot weigh columns.
+_BLANK = np.float32(0.01)
 
 
 class Encoder(Protocol):
@@ -64,8 +66,11 @@ CONSTANT = FittedColumn(None, np.empty((0, 0)), "left out: it never varies")
 
 @dataclass(frozen=True)
 class NumberEncoder:
+    """If it `marks_blanks`, a second feature says whether the cell is empty."""
+
     notation: Any
     scaler: Scaler
+    marks_blanks: bool = False
     kind: ClassVar[str] = "number"
     remainder_width = 0
     _Notation: ClassVar[Any] = NumberNotation
@@ -79,24 +84,30 @@ class NumberEncoder:
                 "Pass it to --category, --text or --ignore."
             )
         values = np.concatenate(list(_parsed(column, notation)))
-        if np.nanmin(values) == np.nanmax(values):
-            return CONSTANT
         scale, gaps = options.scale or "range", int(np.isnan(values).sum())
-        scaler = Scaler.fit(values, scale)
+        if np.nanmin(values) == np.nanmax(values) and not gaps:
+            return CONSTANT
+        encoder = cls(notation, Scaler.fit(values, scale), gaps > 0)
         summary = f"{notation.noun}, {SCALES[scale]}"
         summary += f"; {count(gaps, 'gap')} filled with the median" if gaps else ""
-        return FittedColumn(cls(notation, scaler), scaler(values)[:, None], summary)
+        return FittedColumn(encoder, encoder._encode(values), summary)
 
     def stream(self, column: Column, options: DataOptions) -> Iterator[Encoded]:
         for values in _parsed(column, self._Notation.of(column, options, self.notation)):
-            yield Encoded(self.scaler(values)[:, None])
+            yield Encoded(self._encode(values))
+
+    def _encode(self, values: Array) -> Array:
+        scaled = self.scaler(values)[:, None]
+        return np.column_stack([scaled, _BLANK * np.isnan(values)]) if self.marks_blanks else scaled
 
     def state(self) -> State:
-        return {"notation": asdict(self.notation), "scaler": self.scaler.state()}
+        parts = {"notation": asdict(self.notation), "scaler": self.scaler.state()}
+        return parts | {"marks_blanks": self.marks_blanks}
 
     @classmethod
     def restore(cls, state: State) -> NumberEncoder:
-        return cls(cls._Notation(**state["notation"]), Scaler.restore(state["scaler"]))
+        notation, scaler = cls._Notation(**state["notation"]), Scaler.restore(state["scaler"])
+        return cls(notation, scaler, bool(state.get("marks_blanks")))
 
 
 class DateEncoder(NumberEncoder):

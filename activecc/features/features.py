@@ -44,6 +44,15 @@ class Features:
             encoders = self._fit_array(array, columns, options.scale)
         self.recipe = Recipe(encoders, [column.name for column in table.columns])
 
+    def parts(self) -> list[tuple[str, int, bool]]:
+        """Each used column's name and first feature, and the same for the mark of its blanks."""
+        found = []
+        for name, span in self.spans.items():
+            encoder = self.recipe.encoders[name]
+            has_mark = isinstance(encoder, NumberEncoder) and encoder.marks_blanks
+            found += [(name, span.start, False), (name, span.start + 1, True)][: 1 + has_mark]
+        return found
+
     def _fit_array(
         self, array: Array, columns: list[Column], scale: str | None
     ) -> dict[str, Encoder]:

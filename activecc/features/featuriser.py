@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from activecc._arrays import Array
 from activecc.errors import InputError
-from activecc.features.encoders import CategoryEncoder
+from activecc.features.encoders import CategoryEncoder, NumberEncoder
 from activecc.features.features import Features
 from activecc.features.options import KINDS, DataOptions
 from activecc.features.scaling import SCALES
@@ -22,8 +22,9 @@ from activecc.io.frames import column_name, table_of
 class Featuriser(TransformerMixin, BaseEstimator):
     """Turns a raw table or texts into numbers, as the commands and `open_session` do.
 
-    It finds each column's kind. Numbers and dates are scaled and their gaps filled, categories get
-    a feature for each value, and texts become unit vectors. Identifiers and constants are left out.
+    It finds each column's kind. Numbers and dates are scaled, and their gaps filled and marked.
+    Categories get a feature for each value, and texts become unit vectors. Identifiers and
+    constants are left out.
 
     Parameters
     ----------
@@ -135,6 +136,8 @@ class Featuriser(TransformerMixin, BaseEstimator):
             width = self._spans[name].stop - self._spans[name].start
             if isinstance(encoder, CategoryEncoder):
                 names += [f"{name}={level}" for level in encoder.levels[-width:]]
+            elif isinstance(encoder, NumberEncoder):
+                names += [name, f"{name} is blank"][:width]
             else:
                 names += [f"{name}[{at}]" for at in range(width)] if width > 1 else [name]
         return np.array(names, object)

@@ -40,6 +40,15 @@ class Embedding:
     radius: float = 1.0
 
     @classmethod
+    def weighted(cls, X: Array, rows: Array, scales: Array, most: int, seed: int) -> Embedding:
+        """Under the Euclidean metric, with each feature multiplied by its scale."""
+        used = np.flatnonzero(scales)
+        scaled = (X[np.ix_(rows, used)] * scales[used]).astype(X.dtype)
+        plain = cls.fit(scaled, np.arange(len(rows)), "euclidean", most, seed)
+        axes = np.diag(scales[used]) if plain.axes is None else scales[used, None] * plain.axes
+        return replace(plain, columns=used, axes=axes)
+
+    @classmethod
     def fit(cls, X: Matrix, rows: Array, metric: Metric, most: int, seed: int) -> Embedding:
         if metric in _LINEAR:
             is_wide = X.shape[1] > most
@@ -73,6 +82,13 @@ class Embedding:
         if metric == "precomputed":
             return cls(metric, columns=chosen, axes=axes), mean @ axes
         return cls(metric, landmarks=dense(X[chosen]), axes=axes), mean @ axes
+
+    @property
+    def is_reduced(self) -> bool:
+        """Whether the coordinates are principal axes of many features."""
+        return (
+            self.metric in _LINEAR and self.axes is not None and len(self.axes) > len(self.axes.T)
+        )
 
     def _raw(self, X: Matrix) -> Matrix:
         if self.landmarks is not None:

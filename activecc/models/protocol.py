@@ -138,6 +138,18 @@ class HasGeometry(Protocol):
 
 
 @runtime_checkable
+class WeighsColumns(Protocol):
+    """A model that learns from the answers which columns count."""
+
+    def relevance(self, ids_of: ByRow) -> Array | None:
+        """Each column's share in what sets those clusters apart. None if it has no columns."""
+
+    @property
+    def scales(self) -> Array | None:
+        """What it multiplies each feature by, or None while they count as they are given."""
+
+
+@runtime_checkable
 class OffersChoices(Protocol):
     """A model with few enough groups to choose among. A cluster is one or more groups."""
 

@@ -18,6 +18,7 @@ from activecc.features.minilm import MiniLM
 from activecc.features.options import DEFAULT_TEXT_MODEL, KINDS, DataOptions
 from activecc.io.frames import is_texts, table_of
 from activecc.measures.dissimilarity import Metric
+from activecc.models.relevance.columns import Layout
 from activecc.session.frames import bare_frame, file_frame
 
 IN_MEMORY = "the data"
@@ -66,6 +67,23 @@ class SessionData:
             options.pop("text_model", None)  # nobody asks for anything when the default is decided
         asked = ("scale", "text_model", *KINDS)
         return repr({name: options[name] for name in asked if name in options})
+
+    @property
+    def layout(self) -> Layout | None:
+        """Which features are one column, if they were made from a table."""
+        if self.dataset is None or self.dataset.features is None:
+            return None
+        _, starts, is_mark = zip(*self.dataset.features.parts(), strict=True)
+        return Layout(np.array(starts), np.array(is_mark))
+
+    def column_names(self) -> list[Any]:
+        """For each column of the `layout`, or else of the features."""
+        if self.dataset is not None and self.dataset.features is not None:
+            return [name for name, _, _ in self.dataset.features.parts()]
+        if self.dataset is not None or not self._has_columns:
+            return []
+        is_frame = isinstance(self.given, pd.DataFrame)
+        return list(self.given.columns if is_frame else range(self.X.shape[1]))
 
     def frame(self) -> pd.DataFrame:
         if self.dataset is None:

@@ -85,7 +85,7 @@ class Engine:
         return model if is_latest else self._history.earlier(self.log, n_entries)
 
     def recall(self, predictor: Predictor) -> Recall:
-        """Every predictor has the same coordinates, so one will do."""
+        """Every predictor has the same metric, so one will do."""
         self._recall = self._recall or Recall(predictor, self.X)
         return self._recall
 

@@ -143,7 +143,9 @@ class Session(Results, Grouping, Correcting, Asking):
                 journal.amend(settings.stored())
             settings = settings.seeded()
             data.measure_by(settings.metric)
-            first = CommitteeModel.start(data.X, **settings.for_model(), constants=_constants)
+            first = CommitteeModel.start(
+                data.X, **settings.for_model(), layout=data.layout, constants=_constants
+            )
             self._resume(first, settings, path)
             self._record(*new_imports(imported, known, self._engine, journal))
         except BaseException:

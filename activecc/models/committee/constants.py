@@ -15,6 +15,10 @@ class Constants:
     outlying: int = 300  # and the most remote ones
     coordinates: int = 100  # wider data is taken for an embedding, and reduced to so many axes
 
+    # The columns
+    relevance: bool = True  # whether the answers weigh them
+    coherent: bool = True  # and whether coherence is evidence for a weighting
+
     # The geometry and the start
     neighbours: int = 10
     leak: float = 0.01  # the δ of the graph kernel (L + δI)⁻²

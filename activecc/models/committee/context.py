@@ -7,8 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from activecc._arrays import Array, Matrix
-from activecc.measures.dissimilarity import Metric
+from activecc._arrays import Array
 from activecc.models.committee.calibration import Calibration
 from activecc.models.committee.constants import Constants
 from activecc.models.committee.experts import Committee
@@ -20,30 +19,31 @@ from activecc.models.committee.state import NOBODY, ModelState, usual_churn
 
 
 class FitContext:
-    """The features and the settings, with what is worked out from them alone.
+    """The settings, with what is worked out from the features under one weighting.
 
     Attributes
     ----------
+    shares, nodes : the weighting, and the most nodes that the `geometry` has under it
     first_labels, first_groups : each site's cluster, and its provisional group, before any answer
     graph : the Gaussian process along the neighbour graph
     """
 
     def __init__(
         self,
-        X: Matrix,
+        geometry: Geometry,
+        shares: Array,
+        nodes: int,
         n_clusters: int | None,
-        metric: Metric,
         error_rate: float | None,
         seed: int,
-        askable: Array | None,
         constants: Constants,
     ) -> None:
+        self.geometry, self.shares, self.nodes = geometry, shares, nodes
         self.n_clusters, self.error_rate, self.seed = n_clusters, error_rate, seed
         self.constants = constants
-        self.geometry = geometry = Geometry(X, metric, askable, self.constants, seed)
-        self.first_labels, self.first_groups = start(geometry, n_clusters, self.constants, seed)
+        self.first_labels, self.first_groups = start(geometry, n_clusters, constants, seed)
         size = len(geometry.rows)
-        self.graph = GaussianProcess(geometry.kernel.__getitem__, size, self.constants.nugget)
+        self.graph = GaussianProcess(geometry.kernel.__getitem__, size, constants.nugget)
         self._committees: dict[bytes, Committee] = {}
 
     def committee(self, taught: Array) -> Committee:
@@ -51,7 +51,7 @@ class FitContext:
         key = taught.tobytes()
         found = self._committees.pop(key, None)
         found = found or Committee(
-            self.geometry, self.graph, taught.astype(np.intp), self.constants
+            self.geometry, self.graph, taught.astype(np.intp), self.constants, len(self.shares) > 0
         )
         self._committees = dict([*self._committees.items()][-1:]) | {key: found}
         return found
@@ -85,6 +85,9 @@ class FitContext:
             by_hand=np.empty(0, np.intp),
             started=np.empty(0, np.int16),
             n_resumed=0,
+            shares=self.shares,
+            nodes=self.nodes,
+            weighed_at=0,
         )
 
     def state_around(self, classes: list[list[int]]) -> ModelState:

@@ -35,6 +35,8 @@ _FULL_LOSS = 30  # past so many exemplars the loss counts by its root, so that n
 class Committee:
     """The experts, with the metrics that are learned from the groups `taught`.
 
+    They bring the columns to one range, unless the geometry `is_weighted` by the answers.
+
     Attributes
     ----------
     metric : a linear map that whitens the groups and stretches the directions between them,
@@ -43,12 +45,17 @@ class Committee:
     """
 
     def __init__(
-        self, geometry: Geometry, graph: GaussianProcess, taught: Array, constants: Constants
+        self,
+        geometry: Geometry,
+        graph: GaussianProcess,
+        taught: Array,
+        constants: Constants,
+        is_weighted: bool,
     ) -> None:
         self._constants, self._graph = constants, graph
         is_wide, seated = geometry.is_wide, set(constants.experts)
         X = geometry.local if is_wide else geometry.columns
-        spans = np.ones(X.shape[1], np.float32) if is_wide else np.ptp(X, axis=0)
+        spans = np.ones(X.shape[1], np.float32) if is_wide or is_weighted else np.ptp(X, axis=0)
         spans[spans == 0] = spans.max() or 1
         X = X / spans
         centres = means(X, taught, taught.max() + 1)

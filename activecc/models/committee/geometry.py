@@ -1,4 +1,4 @@
-"""All that the features say before any answer."""
+"""All that the features say, under one weighting of the columns."""
 
 from __future__ import annotations
 
@@ -7,11 +7,10 @@ from scipy import sparse
 from scipy.linalg import lapack
 from sklearn.preprocessing import normalize
 
-from activecc._arrays import Array, Matrix, blocks
-from activecc.measures.dissimilarity import Dissimilarity, Metric
+from activecc._arrays import Array, blocks
+from activecc.measures.dissimilarity import Dissimilarity
 from activecc.models.committee.constants import Constants
 from activecc.models.committee.linear_algebra import squared_distances, whitener
-from activecc.models.committee.working_set import draw_sample, outlying_rows
 from activecc.models.embedding import Embedding
 
 _LEAST_LOG_WEIGHT = -20  # of an edge
@@ -25,6 +24,8 @@ class Geometry:
     ----------
     rows : the working set, as sorted positions in `X`
     is_wide : whether the data is taken for an embedding, whose directions count and columns don't
+    nodes, node_of : the sites that the graph links, and the one that stands for each site
+    is_coarse : whether some sites have a node that is only near them, which saves time
     columns : the rows' coordinates
     local : the same, whitened by the differences between neighbours, which are mostly of one class
     smoothed : `local` after some steps of a random walk on the neighbour `graph`
@@ -33,32 +34,40 @@ class Geometry:
     """
 
     def __init__(
-        self, X: Matrix, metric: Metric, askable: Array | None, constants: Constants, seed: int
+        self,
+        distance: Dissimilarity,
+        rows: Array,
+        embedding: Embedding,
+        constants: Constants,
+        most_nodes: int,
     ) -> None:
-        self.X, self.distance = X, Dissimilarity(X, metric)
-        sample = draw_sample(X.shape[0], askable, constants, seed)
-        self.embedding = Embedding.fit(X, sample, metric, constants.coordinates, seed)
-        self.rows = np.union1d(sample, outlying_rows(X, sample, self.embedding, constants))
-        self.columns = self.embedding.transform(X[self.rows])
-        self.is_wide = metric in ("euclidean", "l2", "cosine") and self.embedding.axes is not None
+        X = distance.X
+        self.X, self.distance, self.rows, self.embedding = X, distance, rows, embedding
+        self.columns, self.is_wide = embedding.transform(X[rows]), embedding.is_reduced
         # Copies of a row would be each other's only neighbours, and cut the graph apart.
-        distinct, copy_of = np.unique(self.columns, axis=0, return_inverse=True)
-        near = _nearest(distinct, constants.neighbours // 2)[0]
-        steps = (distinct[:, None] - distinct[near]).reshape(-1, distinct.shape[1])
+        distinct, first, node_of = np.unique(self.columns, True, True, axis=0)
+        self.is_coarse = len(distinct) > most_nodes
+        if self.is_coarse:
+            first = np.sort(first)[np.random.default_rng(0).permutation(len(first))[:most_nodes]]
+        nodes = self.columns[first]
+        near = _nearest(nodes, constants.neighbours // 2)[0]
+        steps = (nodes[:, None] - nodes[near]).reshape(-1, nodes.shape[1])
         self.white = whitener(steps, shrinkage=1)
-        self.white /= np.sqrt(np.square(distinct @ self.white).sum(axis=1).mean()) or 1
-        local = self.whiten(distinct)
-        graph = _neighbour_graph(local, constants.neighbours)
-        looped = graph + sparse.eye_array(len(local), dtype=np.float32)
-        smooth = local
+        self.white /= np.sqrt(np.square(nodes @ self.white).sum(axis=1).mean()) or 1
+        self.local = self.whiten(distinct)[node_of]
+        smooth = self.local[first]
+        if self.is_coarse:
+            node_of = squared_distances(self.local, smooth).argmin(axis=1)
+            node_of[first] = np.arange(len(first))
+        self.nodes, self.node_of = first, node_of
+        graph = _neighbour_graph(smooth, constants.neighbours)
+        looped = graph + sparse.eye_array(len(nodes), dtype=np.float32)
         for _ in range(constants.smoothing):
             smooth = looped @ smooth / looped.sum(axis=1)[:, None]
-        self.local = local[copy_of]
         smooth = normalize(smooth) if self.is_wide else smooth
-        self.smoothed = np.hstack([smooth, local / 2])[copy_of]
-        self.kernel = _graph_kernel(graph, constants.leak).take(copy_of, 0).take(copy_of, 1)
-        first = np.unique(copy_of, return_index=True)[1]
-        edges = sparse.coo_array(looped[copy_of])
+        self.smoothed = np.hstack([smooth[node_of], self.local / 2])
+        self.kernel = _graph_kernel(graph, constants.leak).take(node_of, 1).take(node_of, 0)
+        edges = sparse.coo_array(looped[node_of])
         self.graph = sparse.coo_array(
             (edges.data, (edges.row, first[edges.col])), self.kernel.shape
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit
@@ -17,15 +18,17 @@ from activecc.models.committee.candidates import Shortlist
 from activecc.models.committee.clusters import Clusters
 from activecc.models.committee.confidence import Confidence
 from activecc.models.committee.constants import Constants
-from activecc.models.committee.context import FitContext
+from activecc.models.committee.contexts import Contexts
 from activecc.models.committee.fit import Fit
 from activecc.models.committee.partition import CommitteePartition
 from activecc.models.committee.propagation import chance_same
 from activecc.models.committee.regrouping import Regrouping, resumed_state
+from activecc.models.committee.reweighting import carried_over
 from activecc.models.committee.state import ModelState
 from activecc.models.committee.step import step
 from activecc.models.committee.strangers import find_strangers
 from activecc.models.protocol import ByRow, Candidate, Decisions, Outline, SavedState
+from activecc.models.relevance.columns import Layout
 
 # Imported answers that a session asked for are taken in turn, as it took them.
 _SINGLY = 300  # so many one at a time,
@@ -36,15 +39,16 @@ _MAIN_PART = 0.8  # a group with this share of its cluster has only strays besid
 
 
 class CommitteeModel:
-    """A `Model` that `HasGeometry`, `OffersChoices` and `Regroups`.
+    """A `Model` that `HasGeometry`, `WeighsColumns`, `OffersChoices` and `Regroups`.
 
     It works on one thread, since other counts would round in other ways.
     """
 
     @single_threaded()
-    def __init__(self, context: FitContext, state: ModelState, votes: Votes) -> None:
-        self._context, self._geometry = context, context.geometry
-        self._fit = Fit(context, state, votes)
+    def __init__(self, contexts: Contexts, state: ModelState, votes: Votes) -> None:
+        self._contexts, self._context = contexts, contexts.at(state.shares, state.nodes)
+        self._geometry = self._context.geometry
+        self._fit = Fit(self._context, state, votes)
         self._clusters = Clusters(self._fit)
 
     @classmethod
@@ -58,27 +62,45 @@ class CommitteeModel:
         error_rate: float | None = None,
         seed: int = 0,
         askable: Array | None = None,
+        layout: Layout | None = None,
         constants: Constants | None = None,
     ) -> CommitteeModel:
         """The model of checked features, before any answer."""
         constants = constants or Constants()
-        context = FitContext(X, n_clusters, metric, error_rate, seed, askable, constants)
-        return cls(context, context.first_state(), Votes(ConstraintSet()))
+        contexts = Contexts(X, n_clusters, metric, error_rate, seed, askable, layout, constants)
+        return cls(contexts, contexts.given.first_state(), Votes(ConstraintSet()))
 
     @single_threaded()
     def updated(self, votes: Votes, *, imported: bool = False) -> CommitteeModel:
         if votes == self._fit.votes:
             return self
         if not imported:
-            return self._at(step(self._fit, votes, self._clusters.site_ids), votes)
+            return self._stepped(votes)
         first = len(self._fit.votes)
         if not self._has_led_to(votes.constraints[first : first + _SINGLY]):
-            return self._at(batch_fit(self._fit, votes), votes)
+            return self._fitted_whole(votes)
         model, done = self, first
         while done < len(votes):
             done += 1 + max(0, done - first - _SINGLY) // _STRIDE_GROWTH
             model = model.updated(votes[:done])
         return model
+
+    def _stepped(self, votes: Votes) -> CommitteeModel:
+        state, contexts = step(self._fit, votes, self._clusters.site_ids), self._contexts
+        if contexts.is_due(votes, state.weighed_at):
+            if (context := contexts.favoured(votes, self._context)) is not self._context:
+                state = carried_over(Fit(self._context, state, votes), context, contexts)
+            state = replace(state, weighed_at=len(votes))
+        return self._at(state, votes)
+
+    def _fitted_whole(self, votes: Votes) -> CommitteeModel:
+        fit, contexts = self._fit, self._contexts
+        if (context := contexts.favoured(votes, self._context)) is not self._context:
+            anew = (
+                context.first_state() if fit.is_untouched else carried_over(fit, context, contexts)
+            )
+            fit = Fit(context, anew, fit.votes)
+        return self._at(replace(batch_fit(fit, votes), weighed_at=len(votes)), votes)
 
     def _has_led_to(self, new: ConstraintSet) -> bool:
         """Whether the pairs start from an exemplar, and go on from rows that are known by then."""
@@ -91,7 +113,7 @@ class CommitteeModel:
         return not (both_new[0] or is_sorted) and both_new.mean() < _UNRELATED_SHARE
 
     def _at(self, state: ModelState, votes: Votes) -> CommitteeModel:
-        return CommitteeModel(self._context, state, votes)
+        return CommitteeModel(self._contexts, state, votes)
 
     def candidates(
         self, count: int, is_usable: ByRow, labels: ByRow | None = None
@@ -145,6 +167,20 @@ class CommitteeModel:
         explained = graph.trained_on(self._fit.vote.trained).explained_by(sites)[:, sites]
         return (explained / (np.diag(explained) + graph.nugget)).clip(0, 1)
 
+    # WeighsColumns
+
+    def relevance(self, ids_of: ByRow) -> Array | None:
+        if (weigher := self._contexts.weigher) is None:
+            return None
+        shares = self._contexts.shares_of(self._context)
+        found = shares * weigher.columns.explained(self.sample, ids_of(self.sample))
+        return found / found.sum() if found.any() else shares
+
+    @property
+    def scales(self) -> Array | None:
+        weigher, shares = self._contexts.weigher, self._context.shares
+        return weigher.columns.scales(shares) if weigher is not None and len(shares) else None
+
     # OffersChoices
 
     @property
@@ -185,8 +221,9 @@ class CommitteeModel:
     def resumed(
         self, votes: Votes, outline: Outline, ids_of: ByRow, n_added: int
     ) -> CommitteeModel:
-        state = resumed_state(self._context, outline, ids_of(self.sample), votes, n_added)
-        return self._at(state, votes)
+        context = self._contexts.favoured(votes, self._context)
+        state = resumed_state(context, outline, ids_of(self.sample), votes, n_added)
+        return self._at(replace(state, weighed_at=len(votes)), votes)
 
     def strangers(self, is_new: Array) -> list[Array]:
         return find_strangers(self._geometry, is_new)

@@ -31,11 +31,18 @@ def start(
     A group too many costs one question, but a hidden one may never be found. So there are at
     least `fewest_groups`, however few the clusters.
     """
-    points = geometry.smoothed
+    sites = geometry.nodes if geometry.is_coarse else slice(None)
+    found = _start(geometry.smoothed[sites], geometry.local[sites], n_clusters, constants, seed)
+    return (found[0][geometry.node_of], found[1][geometry.node_of]) if geometry.is_coarse else found
+
+
+def _start(
+    points: Array, local: Array, n_clusters: int | None, constants: Constants, seed: int
+) -> tuple[Array, Array]:
     if len(points) < 2:
         return np.zeros(1, np.intp), np.zeros(1, np.intp)
     tree = linkage(_condensed(points), "ward")
-    apart = np.sqrt(squared_distances(geometry.local, geometry.local))
+    apart = np.sqrt(squared_distances(local, local))
     np.fill_diagonal(apart, 0)
 
     def cut(count: int) -> Array:
@@ -51,7 +58,7 @@ def start(
         )
         clusters = _refined(points, first_near_best(list(map(cut, counts)), _FEWER_SLACK))
     else:
-        plain = k_means(geometry.local, n_clusters, np.random.default_rng(seed), K_MEANS_TRIES)
+        plain = k_means(local, n_clusters, np.random.default_rng(seed), K_MEANS_TRIES)
         clusters = first_near_best([_refined(points, cut(n_clusters)), plain], _WARD_SLACK)
     fewest = min(constants.fewest_groups, len(points) // _SMALLEST_GROUP)
     if clusters.max() + 1 >= fewest:

@@ -19,6 +19,7 @@ NEW_TOPIC = -1  # the cluster in which a new row starts that fits no group
 _FIRST_CHURN, _CHURN_HALVED = 0.03, 10  # as usual in the first steps, and after so many answers
 _CHURN_RATE = 0.15  # the weight of the last step
 _CALIBRATIONS = ("membership", "merge", "no_split")
+_PLAIN = ("taught_at", "annotators", "n_added", "n_resumed", "nodes", "weighed_at")
 _SPARSE_PARTS = ("data", "indices", "indptr")
 
 
@@ -49,6 +50,7 @@ class ModelState:
     by_hand, reserved, n_added : the placed rows and the rest, as in `Decisions`
     started : each site's cluster where the model went on from an outline, and else empty
     n_resumed : the number of those clusters, less the `n_added` then
+    shares, nodes, weighed_at : the context's weighting, and the answers when it was last judged
     """
 
     exemplars: Array
@@ -72,6 +74,9 @@ class ModelState:
     n_added: int
     started: Array
     n_resumed: int
+    shares: Array
+    nodes: int
+    weighed_at: int
 
     def n_clusters(self, given: int | None) -> int | None:
         """The `given` number, after new topics and what people have founded and merged."""
@@ -89,7 +94,7 @@ class ModelState:
         }
         for name in _CALIBRATIONS:
             arrays[name] = np.vstack([getattr(self, name).weights, getattr(self, name).precision])
-        rest = json.dumps([self.taught_at, self.annotators, self.n_added, self.n_resumed]).encode()
+        rest = json.dumps([getattr(self, name) for name in _PLAIN]).encode()
         arrays["rest"] = np.frombuffer(rest, np.uint8)
         return arrays | {name: getattr(self.beliefs, name) for name in _SPARSE_PARTS}
 
@@ -98,7 +103,6 @@ class ModelState:
         parts: dict[str, Any] = dict(arrays)
         shape = len(parts["exemplars"]), len(parts["anchors"])
         parts["beliefs"] = sparse.csr_array(tuple(map(parts.pop, _SPARSE_PARTS)), shape=shape)
-        rest = json.loads(parts.pop("rest").tobytes())
-        parts["taught_at"], parts["annotators"], parts["n_added"], parts["n_resumed"] = rest
+        parts |= dict(zip(_PLAIN, json.loads(parts.pop("rest").tobytes()), strict=True))
         parts |= {n: Calibration(parts[n][0], parts[n][1:]) for n in _CALIBRATIONS}
         return cls(**parts)

@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from activecc._arrays import Array, Pair, blocks, check_count
+from activecc.models.protocol import WeighsColumns
 from activecc.selection.obvious import obvious_pairs
 from activecc.session.advice import Advice, advise
 from activecc.session.arguments import (
@@ -39,9 +41,24 @@ class Results(SessionCore):
         self._checkpoints.glimpsed(state)
         return advise(state, exhausted=state.question(None, frozenset()) is None)
 
+    def relevance(self) -> pd.Series:
+        """How much the clusters depend on each column, as shares that sum to one.
+
+        The shares are equal before the first answer, and where the columns are not weighed: in an
+        embedding, and under a `metric` of your own. Images and distances have no columns.
+        """
+        state, names = self._state, pd.Index(self._data.column_names(), tupleize_cols=False)
+        shares = None
+        if isinstance(state.model, WeighsColumns) and len(state.stated):
+            shares = state.model.relevance(state.ids_of)
+        if shares is None:
+            names = names.unique()
+            shares = np.full(len(names), 1 / max(1, len(names)))
+        return pd.Series(shares, names, float, "relevance").groupby(level=0, sort=False).sum()
+
     def obvious_pairs(self, count: int) -> dict[Pair, bool]:
         """Up to `count` pairs that the features leave little doubt of, to test an annotator by."""
-        return obvious_pairs(self._state.model, check_count(count, "count"))
+        return obvious_pairs(self._engine.first, check_count(count, "count"))
 
     def _predicted(self, X: Any) -> Array:
         state, X = self._state, self._data.features_of(X)
