@@ -76,6 +76,21 @@ class Outline:
     is_answered: Array
 
 
+@dataclass(frozen=True)
+class Layout:
+    """For each of a table's columns, its first feature, and whether it starts with no weight."""
+
+    starts: Array
+    is_dormant: Array
+
+    @classmethod
+    def plain(cls, n_features: int) -> Layout:
+        return cls(np.arange(n_features), np.zeros(n_features, bool))
+
+    def by_feature(self, values: Array, n_features: int) -> Array:
+        return values.repeat(np.diff(np.r_[self.starts, n_features]))
+
+
 class Partition(Protocol):
     @property
     def ids(self) -> Array:

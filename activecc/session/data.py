@@ -18,7 +18,7 @@ from activecc.features.minilm import MiniLM
 from activecc.features.options import DEFAULT_TEXT_MODEL, KINDS, DataOptions
 from activecc.io.frames import is_texts, table_of
 from activecc.measures.dissimilarity import Metric
-from activecc.models.relevance.columns import Layout
+from activecc.models.protocol import Layout
 from activecc.session.frames import bare_frame, file_frame
 
 IN_MEMORY = "the data"

@@ -13,7 +13,8 @@ from activecc.models.committee.context import FitContext
 from activecc.models.committee.geometry import Geometry
 from activecc.models.committee.working_set import draw_sample, outlying_rows
 from activecc.models.embedding import Embedding
-from activecc.models.relevance.columns import Columns, Layout
+from activecc.models.protocol import Layout
+from activecc.models.relevance.columns import Columns
 from activecc.models.relevance.weighing import AS_GIVEN, Weigher
 
 _FEWEST_ROWS = 10  # that show whether columns depend on each other

@@ -27,8 +27,7 @@ from activecc.models.committee.reweighting import carried_over
 from activecc.models.committee.state import ModelState
 from activecc.models.committee.step import step
 from activecc.models.committee.strangers import find_strangers
-from activecc.models.protocol import ByRow, Candidate, Decisions, Outline, SavedState
-from activecc.models.relevance.columns import Layout
+from activecc.models.protocol import ByRow, Candidate, Decisions, Layout, Outline, SavedState
 
 # Imported answers that a session asked for are taken in turn, as it took them.
 _SINGLY = 300  # so many one at a time,

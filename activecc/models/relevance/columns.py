@@ -5,28 +5,12 @@ A weighting gives each column a *share* of the variance, and the shares sum to o
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from activecc._arrays import Array
+from activecc.models.protocol import Layout
 
 _RANDOM_PAIRS = 600
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Each column's first feature, and whether it counts for nothing until answers say so."""
-
-    starts: Array
-    is_dormant: Array
-
-    @classmethod
-    def plain(cls, n_features: int) -> Layout:
-        return cls(np.arange(n_features), np.zeros(n_features, bool))
-
-    def by_feature(self, values: Array, n_features: int) -> Array:
-        return values.repeat(np.diff(np.r_[self.starts, n_features]))
 
 
 class Columns:
