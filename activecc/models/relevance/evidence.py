@@ -28,27 +28,36 @@ class Evidence:
     """Of the `votes`, or of an even sample of them. Weightings come as rows of shares."""
 
     def __init__(self, columns: Columns, votes: Votes) -> None:
+        rng, closure = np.random.default_rng(0), votes.closure
+        rows, times = np.unique(votes.pairs, return_counts=True)
+        # The end with fewer answers is the row that was asked about, and comes first.
+        order = np.argsort(times[rows.searchsorted(votes.pairs)], axis=1, kind="stable")
         side = np.bincount(votes.pair_of, 2.0 * votes.same - 1)
-        decided = np.flatnonzero(side)
-        taken = np.random.default_rng(0).permutation(decided)[:_MOST_PAIRS]
-        pairs, self._same = votes.pairs[taken], side[taken] > 0
+        taken = rng.permutation(np.flatnonzero(side))[:_MOST_PAIRS]
+        pairs, same = np.take_along_axis(votes.pairs, order, axis=1)[taken], side[taken] > 0
+        witnesses = rng.permutation(rows)[:_MOST_WITNESSES]
+
+        def apart_from(some: Array) -> Array:
+            return closure.apart_among(np.r_[some, witnesses])[: len(some), len(some) :]
+
+        # Labels and moves state little but "same", which any weighting fits that has all rows near.
+        spare = pairs[same, 0][(~same).sum() :]
+        rivals = apart_from(spare) * rng.random((len(spare), len(witnesses)))
+        implied = np.column_stack([spare, witnesses[rivals.argmax(axis=1)]])[rivals.any(axis=1)]
+        pairs, self._same = np.r_[pairs, implied], np.r_[same, np.zeros(len(implied), bool)]
         self._usual, self._gaps = columns.usual, columns.gaps(pairs)
 
-        # The end with fewer answers is the row that was asked about.
-        rows, times = np.unique(votes.pairs, return_counts=True)
-        order = np.argsort(times[rows.searchsorted(pairs)], axis=1, kind="stable")
-        subjects, partners = np.take_along_axis(pairs, order, axis=1).T
-        witnesses = np.random.default_rng(0).permutation(rows)[:_MOST_WITNESSES]
-        groups = votes.closure.groups_of(both := np.r_[partners, witnesses])
-        own, theirs = slice(len(pairs)), slice(len(pairs), None)
-        is_other = subjects[:, None] != witnesses
-        self._is_with = is_other & (groups[own, None] == groups[theirs])
-        self._is_apart = is_other & votes.closure.apart_among(both)[own, theirs]
+        subjects, partners = pairs.T
+        groups, is_other = closure.groups_of(partners), subjects[:, None] != witnesses
+        self._is_with = is_other & (groups[:, None] == closure.groups_of(witnesses))
+        self._is_apart = is_other & apart_from(partners)
         ends = zip(columns.parts(subjects), columns.parts(witnesses), strict=True)
         self._to_witnesses = np.array([_squared(a, b).ravel() for a, b in ends], np.float32)
 
-    def __len__(self) -> int:
-        return len(self._same)
+    @property
+    def is_telling(self) -> bool:
+        """Answers of one kind alone show no difference between the columns."""
+        return 0 < self._same.sum() < len(self._same)
 
     def by_distance(self, shares: Array) -> Array:
         """The log likelihood from the pairs' distances alone, which is quick."""

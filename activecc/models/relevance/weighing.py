@@ -45,7 +45,7 @@ class Weigher:
 
     def shares(self, votes: Votes, now: Array) -> Array:
         """The weighting to go on with: the one of `now`, unless another is clearly better."""
-        if not len(evidence := Evidence(self.columns, votes)):
+        if not (evidence := Evidence(self.columns, votes)).is_telling:
             return now
         weightings, chances = self._posterior(evidence)
         given, counts = self.columns.given, chances @ (weightings > 0)
