@@ -89,8 +89,9 @@ class CommitteeClustering(Clusterer):
         rate, seed = check_error_rate(self.error_rate), whole_seed(self.random_state)
         model = CommitteeModel.start(
             features, n_clusters=k, metric=metric, error_rate=rate, seed=seed
-        ).updated(votes := Votes(given), imported=True)
-        warn_if_unrelated(model, votes)
+        )
+        warn_if_unrelated(model, votes := Votes(given))
+        model = model.updated(votes, imported=True)
         # Constraints that may be wrong are weighed, as the model has done, and none is forced.
         is_sound = not rate and not given.closure_graph.conflicting
         partition = model.partition(given if is_sound else given[:0])

@@ -95,8 +95,8 @@ def prune(
     rate, seed = check_error_rate(error_rate), whole_seed(random_state)
     votes = Votes(given, protected)
     unconstrained = CommitteeModel.start(X, n_clusters=k, metric=metric, error_rate=rate, seed=seed)
+    warn_if_unrelated(unconstrained, votes)
     model = unconstrained.updated(votes, imported=True)
-    warn_if_unrelated(model, votes)
     judged = judge(model, votes, rate, threshold)
     if not len(given):
         return judged

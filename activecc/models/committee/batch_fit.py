@@ -19,6 +19,7 @@ from activecc.models.committee.context import FitContext
 from activecc.models.committee.fit import Fit
 from activecc.models.committee.inference import Inference
 from activecc.models.committee.linear_algebra import softmax
+from activecc.models.committee.pooling import UNPOOLED, fit_pool
 from activecc.models.committee.split_merge import SplitMergeStep
 from activecc.models.committee.start import K_MEANS_TRIES, k_means
 from activecc.models.committee.state import ModelState
@@ -35,6 +36,7 @@ _PARTS_PER_GROUP = 2, 4  # and without
 # Judging a start
 _GOOD_FIT = 0.1  # nats for each pair, at which no other start is tried
 _TEMPERATURE = 0.04  # nats for each pair that cost a start a factor e of its weight
+_CLEAR_LEAD = np.e  # times the weight of the consensus
 _MOST_ODDS = 4  # no answer counts as surer
 
 # Its steps
@@ -47,14 +49,14 @@ def batch_fit(fit: Fit, votes: Votes) -> ModelState:
     """The best of several starts, the last of them from what the better ones agree on."""
     context, is_first = fit.context, fit.is_untouched
 
-    def run_from(start: ModelState) -> Fit:
+    def run_from(start: ModelState, pooling: int = context.constants.pooled_rounds) -> Fit:
         found = Fit(context, start, fit.votes)
         for left in reversed(range(context.constants.rounds)):
-            found = Fit(context, _step(found, votes, left), votes)
+            found = Fit(context, _step(found, votes, left, left < pooling), votes)
         return found
 
     if is_first and (classes := _known_classes(votes.closure)):
-        return run_from(context.state_around(classes)).state
+        return run_from(context.state_around(classes), pooling=0).state  # none is in doubt
     tried = [run_from(fit.state)]
     for groups in _other_starts(context, len(votes)) if is_first else ():
         if _left_out_likelihood(tried[-1]) > -_GOOD_FIT * len(votes.pairs):
@@ -64,8 +66,8 @@ def batch_fit(fit: Fit, votes: Votes) -> ModelState:
         return tried[0].state
     tried.append(run_from(context.first_state(_consensus(tried))))
     weights = _weights(tried)
-    # Where answers are wrong and k is fixed, the best start has partly fitted the errors.
-    best = tried[-1 if votes.closure.conflicting and context.n_clusters else weights.argmax()]
+    # The best of many starts is partly the luckiest, so it must be clearly ahead.
+    best = tried[weights.argmax() if weights.max() > _CLEAR_LEAD * weights[-1] else -1]
     return replace(best.state, consensus=weights @ [found.left_out_odds for found in tried])
 
 
@@ -118,8 +120,22 @@ def _block_model(fit: Fit, inference: Inference) -> BlockModel:
     return BlockModel(halves[inference.sites[inference.ends]], len(inference.anchors))
 
 
-def _step(fit: Fit, votes: Votes, left: int) -> ModelState:
-    """With `left` more steps to come.
+def _pool(fit: Fit, now: Inference) -> Array:
+    if not len(fit.state.pool):
+        return UNPOOLED
+    free = now.fixed < 0
+    return fit_pool(fit.vote.opinions[:, now.sites[free]], now.posterior.log_messages[free, :-1])
+
+
+def _learn_merge(fit: Fit, change: SplitMergeStep) -> Calibration:
+    """From the groups that are left, or their shapes alone would join what the set holds apart."""
+    merges = fit.merges
+    chances = expit(merges.prior[merges.allowed]), expit(change.merge_odds[merges.allowed])
+    return fit.state.merge.learn(merges.signals[merges.allowed], *chances)
+
+
+def _step(fit: Fit, votes: Votes, left: int, pools: bool) -> ModelState:
+    """With `left` more steps to come. If it `pools`, the answers weigh the experts.
 
     No question follows here that would resolve a provisional group. So few are founded, and
     those beyond a given number are joined to the others within the first half of the steps.
@@ -141,5 +157,7 @@ def _step(fit: Fit, votes: Votes, left: int) -> ModelState:
     afresh = Calibration.at(tuple(fit.state.membership.weights), constants.prior_precision)
     return replace(
         change.next_state(Clusters(fit).site_ids, relearn=left % 2 == 0),
+        merge=fit.state.merge if left else _learn_merge(fit, change),
+        pool=_pool(fit, now) if pools else fit.state.pool,
         membership=learn_membership(afresh, now, fit.vote.prior, now.weighed),
     )

@@ -53,4 +53,7 @@ class Constants:
     # A set that the loop did not choose
     rounds: int = 12
     starts: int = 12
+    pooled_rounds: int = 8  # the last ones, in which the answers weigh the experts
+    pooled_nugget: float = 0.3  # the noise variance from then on: many exemplars are in doubt
+    likeness: bool = True  # whether mistakes may go by the groups
     block_model: bool = True  # whether the choice of pairs counts as evidence

@@ -44,14 +44,16 @@ class FitContext:
         self.first_labels, self.first_groups = start(geometry, n_clusters, constants, seed)
         size = len(geometry.rows)
         self.graph = GaussianProcess(geometry.kernel.__getitem__, size, constants.nugget)
+        self._pooled_graph = GaussianProcess(self.graph.kernel, size, constants.pooled_nugget)
         self._committees: dict[bytes, Committee] = {}
 
-    def committee(self, taught: Array) -> Committee:
+    def committee(self, taught: Array, is_pooled: bool) -> Committee:
         """The last two are kept, so that an undo finds the one before."""
-        key = taught.tobytes()
+        key = taught.tobytes() + bytes(is_pooled)
         found = self._committees.pop(key, None)
+        graph = self._pooled_graph if is_pooled else self.graph
         found = found or Committee(
-            self.geometry, self.graph, taught.astype(np.intp), self.constants, len(self.shares) > 0
+            self.geometry, graph, taught.astype(np.intp), self.constants, len(self.shares) > 0
         )
         self._committees = dict([*self._committees.items()][-1:]) | {key: found}
         return found
@@ -75,6 +77,7 @@ class FitContext:
             annotators=(),
             distrust=np.empty((0, 2)),
             consensus=np.empty(0),
+            pool=np.empty(0),
             membership=Calibration.at(constants.membership, constants.prior_precision),
             merge=Calibration.at(constants.merge, constants.prior_precision),
             no_split=Calibration.at(constants.no_split, constants.prior_precision),

@@ -70,12 +70,12 @@ class Committee:
         self._columns = None
         if "columns" in seated:
             kernel = _CityBlockKernel(X * _relevance(X, residuals, constants.shrinkage))
-            self._columns = GaussianProcess(kernel, len(X), constants.nugget)
+            self._columns = GaussianProcess(kernel, len(X), graph.nugget)
         self._for_centroids = geometry.smoothed if is_wide else X @ white
         self._gaussians = Gaussians(self._for_centroids) if "gaussians" in seated else None
 
-    def vote(self, sites: Array, targets: Array, placed: Array) -> tuple[Array, Array, Array]:
-        """Each site's shares for the groups, and the graph process's own shares and variance.
+    def vote(self, sites: Array, targets: Array, placed: Array) -> tuple[list[Array], Array, Array]:
+        """Each site's shares, by all and then by each; the graph process's own, and its variance.
 
         The processes learn from the exemplars' `sites` and their `targets`, and the others from
         where all sites are `placed`. No site votes on itself.
@@ -93,7 +93,7 @@ class Committee:
             votes.append(softmax(self._gaussians.log_density(placed, count) / 2))
         weights = self._expert_weights([vote[sites] for vote in votes], targets, n_processes)
         shares: Any = sum(np.float32(w) * vote for w, vote in zip(weights, votes, strict=True))
-        return shares, along_graph, variance
+        return [shares, *votes], along_graph, variance
 
     def _expert_weights(self, votes: list[Array], targets: Array, n_processes: int) -> Array:
         """By each one's Brier loss on the exemplars that are sure, in groups that have several."""

@@ -13,6 +13,7 @@ from activecc.annotators.rates import TYPICAL_ERROR, stated_rates
 from activecc.annotators.votes import Votes
 from activecc.constraints.closure import Closure
 from activecc.models.committee.context import FitContext
+from activecc.models.committee.likeness import PRIOR_PAIRS, estimate_likeness
 from activecc.models.committee.linear_algebra import best_of_each
 from activecc.models.committee.membership import CommitteeVote
 from activecc.models.committee.propagation import propagate
@@ -74,6 +75,11 @@ class Inference:
         log_prior[rows] = -BINDING * (1 - start[rows])
 
         self.posterior = propagate(log_prior, start, self.ends, log_odds, sweeps)
+        # A whole set with many answers for any two groups shows which of them people confuse.
+        is_dense = len(state.pool) and len(self.ends) > PRIOR_PAIRS * len(self.anchors) ** 2
+        if context.constants.likeness and is_dense and votes.closure.conflicting:
+            likeness, start = estimate_likeness(self.posterior), self.posterior.beliefs
+            self.posterior = propagate(log_prior, start, self.ends, log_odds, sweeps, likeness)
         self.groups = self.posterior.beliefs.argmax(axis=1)
         self.held_apart = votes.closure.apart_among(self.exemplars[self.anchors])
         self.merge_evidence = self._merge_evidence()

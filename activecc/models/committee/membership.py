@@ -9,6 +9,7 @@ from scipy.special import expit, logit
 from activecc._arrays import Array
 from activecc.models.committee.context import FitContext
 from activecc.models.committee.linear_algebra import means, normalised
+from activecc.models.committee.pooling import opinions, pooled
 from activecc.models.committee.state import ModelState
 
 _SHARE_RANGE = 0.01, 0.99  # a vote counts as no surer than this
@@ -28,6 +29,7 @@ class CommitteeVote:
     trained : the exemplars' distinct sites
     along_graph : each site's shares for the groups by the graph process alone
     variance : how little the exemplars say of each site, along the graph
+    opinions : those that the state's pool weighs, if it has one
     voted : each site's group
     signals : those of the regression that gives the chance that this group is right
     prior : each site's chance for each group and, in the last column, for none
@@ -38,15 +40,23 @@ class CommitteeVote:
         teaches = _teachers(state, beliefs)
         place, self.trained = pd.factorize(context.geometry.sites(state.exemplars[teaches]))
         targets = means(beliefs[teaches], place, len(self.trained))
-        self.committee = context.committee(state.taught)
+        self.committee = context.committee(state.taught, is_pooled := len(state.pool) > 0)
         placed = state.placed.astype(np.intp)
-        shares, self.along_graph, self.variance = self.committee.vote(self.trained, targets, placed)
+        votes, self.along_graph, self.variance = self.committee.vote(self.trained, targets, placed)
+        shares = votes[0]
+        if is_pooled:
+            self.opinions = opinions(votes, context.geometry.local, self.trained, targets)
+            shares = pooled(self.opinions, state.pool)
         self.voted = shares.argmax(axis=1)
         sureness = logit(shares.max(axis=1).clip(*_SHARE_RANGE))
         self.signals = np.column_stack([np.ones(len(shares)), sureness, self.variance - 0.5])
         odds = state.membership.log_odds(self.signals).clip(-_MOST_ODDS, _MOST_ODDS)
         new_group = self._chance_of_new_group(context, state)
-        self.prior = self._prior(shares, expit(odds).astype(np.float32), new_group)
+        if is_pooled:  # and so calibrated already
+            none = new_group * (1 - shares.max(axis=1, keepdims=True).clip(*_SHARE_RANGE))
+            self.prior = np.column_stack([shares * (1 - none), none]).clip(_NEVER)
+        else:
+            self.prior = self._prior(shares, expit(odds).astype(np.float32), new_group)
 
     def _chance_of_new_group(self, context: FitContext, state: ModelState) -> float:
         """The more exemplars each group has, the less likely it is that one is still missing."""

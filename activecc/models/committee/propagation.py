@@ -69,15 +69,23 @@ class Posterior:
 
 
 def propagate(
-    log_prior: Array, start: Array, ends: Array, log_odds: Array, sweeps: int
+    log_prior: Array,
+    start: Array,
+    ends: Array,
+    log_odds: Array,
+    sweeps: int,
+    likeness: Array | None = None,
 ) -> Posterior:
-    """Pass messages along the pairs `ends`, from the beliefs `start`."""
+    """Pass messages along the pairs `ends`, from the beliefs `start`.
+
+    Rows look the same if they are of one group, or else with their groups' `likeness`.
+    """
     said = expit(log_odds)[:, None]
     gain, base = (2 * said - 1).astype(np.float32), (1 - said).astype(np.float32)
     inbox = membership(ends.T[::-1].ravel(), len(log_prior))
     messages = cavities = start[ends.T]
     for sweep in range(sweeps):
-        fresh = gain * cavities
+        fresh = gain * (cavities if likeness is None else cavities @ likeness)
         fresh += base
         np.maximum(fresh, np.minimum(base, base + gain).clip(_LEAST_MESSAGE), out=fresh)
         # Two rows of no known group need not be of one.

@@ -43,6 +43,7 @@ class ModelState:
     taught, taught_at : the groups that the metrics were learned from, and the answers by then
     distrust : the two error rates by which each of the `annotators` is weighed
     consensus : just after a whole set was fitted, its pairs' mean left-out odds over the starts
+    pool : the experts' weights if a whole set has been fitted, and else empty
     membership, merge, no_split : the regressions for the chances that a row is of its voted
         group, that a group is part of another, and that its halves are one
     owners : for each group, the id of the person's cluster whose keeper is its anchor
@@ -64,6 +65,7 @@ class ModelState:
     annotators: Sequence[str | None]
     distrust: Array
     consensus: Array
+    pool: Array
     membership: Calibration
     merge: Calibration
     no_split: Calibration

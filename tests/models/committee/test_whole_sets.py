@@ -1,14 +1,17 @@
 """Sets that the loop did not choose."""
 
+import warnings
+
 import numpy as np
 import pytest
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.preprocessing import minmax_scale
 
-from activecc import CommitteeClustering, ConstraintSet, LabelOracle, Session
+from activecc import ActiveCCWarning, CommitteeClustering, ConstraintSet, LabelOracle, Session
 from activecc.annotators.votes import Votes
 from activecc.features.bundled import TRUTH_COLUMN, bundled_frame
+from activecc.models.chance import warn_if_unrelated
 from activecc.models.committee import CommitteeModel, Constants
 from activecc.models.committee.block_model import BlockModel
 
@@ -89,3 +92,58 @@ def test_the_block_model_finds_classes_by_where_the_pairs_lie():
         case = *make_blobs(400, 120, centers=30, cluster_std=14, random_state=seed), 200, None, seed
         gains.append(whole_set_ari(*case) - whole_set_ari(*case, block_model=False))
     assert np.mean(gains) > 0.05
+
+
+def random_pairs(n_rows, count, rng):
+    pairs = rng.integers(n_rows, size=(count, 2))
+    return pairs[np.not_equal(*pairs.T)]
+
+
+def fitted_labels(X, pairs, said, k, **constants):
+    model = CommitteeModel.start(X, n_clusters=k, constants=Constants(starts=0, **constants))
+    model = model.updated(Votes(ConstraintSet.from_pairs(pairs, said)), imported=True)
+    return model.partition(ConstraintSet()).place()[0]
+
+
+def test_the_answers_choose_the_experts_where_classes_overlap():
+    gains = []
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        y, pairs = rng.integers(8, size=400), random_pairs(400, 900, rng)
+        codes = np.unpackbits(np.uint8([3, 28, 96, 45, 82, 121, 54, 79])[:, None], axis=1)
+        case = (codes[y] ^ (rng.random((400, 8)) < 0.1)).astype(float), pairs, np.equal(*y[pairs].T)
+        gains.append(
+            ari(y, fitted_labels(*case, 8)) - ari(y, fitted_labels(*case, 8, pooled_rounds=0))
+        )
+    assert np.mean(gains) > 0.03
+
+
+def test_two_classes_that_people_confuse_do_not_run_together():
+    rng = np.random.default_rng(0)
+    y, pairs = rng.choice(3, 300, p=[0.5, 0.2, 0.3]), random_pairs(300, 6_000, rng)
+    looks_same = np.array([[0.9, 0.65, 0.1], [0.65, 0.9, 0.1], [0.1, 0.1, 0.9]])
+    said = rng.random(len(pairs)) < looks_same[*y[pairs].T]
+    case = rng.normal(size=(300, 3)) + 3 * np.eye(3)[y], pairs, said, 3
+    assert ari(y, fitted_labels(*case)) > 0.9 > ari(y, fitted_labels(*case, likeness=False))
+
+
+def is_warned_of(X, y, count, rng):
+    pairs = random_pairs(len(y), count, rng)
+    votes = Votes(ConstraintSet.from_pairs(pairs, np.equal(*y[pairs].T)))
+    with warnings.catch_warnings(record=True, action="always", category=ActiveCCWarning) as caught:
+        warn_if_unrelated(CommitteeModel.start(X), votes)
+    return bool(caught)
+
+
+def test_true_constraints_on_faint_features_are_told_from_shuffled_ones():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=200)
+    tables = rng.normal(size=(6, 200, 12)) + np.outer(y, np.arange(12) == 0)
+    assert not any(is_warned_of(X, y, 350, rng) for X in tables)
+    assert sum(is_warned_of(rng.permutation(X), y, 350, rng) for X in tables) >= 5
+
+
+def test_must_links_within_one_class_are_not_warned_of(iris):
+    pairs = random_pairs(50, 60, np.random.default_rng(0))
+    with warnings.catch_warnings(action="error"):
+        warn_if_unrelated(CommitteeModel.start(iris[0]), Votes(ConstraintSet(ml=pairs)))
