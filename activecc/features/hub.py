@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import io
+import re
 from pathlib import Path
 from typing import Any
 
 from activecc._text import shorten
 from activecc.features.embeddings import long_wait
+
+_URL = re.compile(r"https?://(?:[^/@\s]*@)?([^/\s]+)[\w./%-]*")
 
 
 class UnavailableError(Exception):
@@ -26,8 +29,8 @@ def fetch(model: str, revision: str, name: str) -> Path:
     try:
         return downloaded(model, revision, name) or _download(model, revision, name)
     except Exception as error:  # the hub and its HTTP clients each have errors of their own
-        why = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
-        raise UnavailableError(shorten(why, 120)) from error
+        why = _URL.sub(r"\1", str(error)).strip().partition("\n")[0].partition(". ")[0]
+        raise UnavailableError(shorten(why.rstrip(".") or type(error).__name__, 120)) from error
 
 
 def _download(model: str, revision: str, name: str) -> Path:

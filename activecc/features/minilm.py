@@ -60,7 +60,8 @@ class MiniLM(PassageVectors[Tokens]):
             raise InputError(
                 f"The texts' features need the model {MODEL} (revision {self.revision[:7]}), which "
                 f"is not on this machine and cannot be downloaded ({error}). Try again with a "
-                "connection. A journal can also go on with other features: --text-model tf-idf."
+                "connection. Or give a journal other features, by `activecc label` with "
+                "--text-model tf-idf."
             ) from error
 
     def coverage(self, texts: Sequence[str]) -> float:

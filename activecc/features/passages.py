@@ -17,7 +17,7 @@ from activecc.features.embeddings import embed_cached
 _SENTENCE_END = re.compile(r"(?<=[.!?।؟])\s+|(?<=[。！？])")
 # Sets these vectors apart from cached ones that were made of a text's beginning only.
 _KEY_PREFIX = b"whole:"
-_BATCH_CHARACTERS, _MOST_BATCH_TEXTS = 30_000, 500
+_BATCH_CHARACTERS, _MOST_BATCH_TEXTS = 30_000, 200
 
 Passage = TypeVar("Passage", bound=Hashable)
 

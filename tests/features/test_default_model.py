@@ -84,6 +84,26 @@ def test_what_the_model_cannot_read_gets_tf_idf_and_needs_no_model_later(texts, 
         open_session(texts, journal="run.jsonl").close()
 
 
+def test_spelling_counts_more_among_misspelled_names_than_in_prose():
+    def share_of_tf_idf(texts):
+        X = Featuriser(text="text").fit_transform(texts)
+        assert_allclose(np.linalg.norm(X, axis=1), 1, atol=1e-5)
+        return np.square(X[:, 384:]).sum(axis=1).mean()
+
+    names = ["Maria Garcia", "Peter Miller", "Laura Wilson", "James Taylor", "Anna Johnson"]
+    misspelled = [name[:at] + name[at + 1 :] for name in names for at in range(12)]
+    assert share_of_tf_idf(misspelled) > 0.5
+    assert 0 < share_of_tf_idf(bundled_frame("banking10")["text"][:60]) < 0.1
+
+
+def test_a_saved_model_places_by_meaning_and_refuses_a_stranger(offline):
+    frame = bundled_frame("banking10").head(60)
+    open_session(frame["text"], labels=frame["label"]).model().save("run.model")
+    new = [*frame["text"][:5], "A thief took my mobile", "A recipe for lentil soup"]
+    names = load_model("run.model").place(new)["cluster_name"].tolist()
+    assert names == [*frame["label"][:5], "lost_or_stolen_phone", ""]
+
+
 def test_each_column_gets_what_suits_it():
     frame = pd.DataFrame({"en": ENGLISH, "ru": RUSSIAN * 2})
     summaries = Featuriser(text=["en", "ru"]).fit(frame).summaries_
@@ -197,7 +217,9 @@ def test_a_great_deal_of_text_is_embedded_only_on_request(limit, monkeypatch):
     monkeypatch.setattr(text, limit, 7)
     with pytest.warns(ActiveCCWarning, match=f"so much text.*--text-model {MODEL}"):
         assert_array_equal(Featuriser().fit_transform(ENGLISH), tf_idf(ENGLISH))
-    assert Featuriser(text_model=MODEL).fit_transform(ENGLISH).shape[1] > 384
+    assert_array_equal(
+        Featuriser(text_model=MODEL).fit_transform(ENGLISH), MiniLM().encode(ENGLISH)
+    )
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
