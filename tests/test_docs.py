@@ -9,6 +9,7 @@ import runpy
 import shlex
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import typer
@@ -108,6 +109,9 @@ def test_a_page_shows_what_its_examples_print(page, tmp_path, monkeypatch, text_
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.setattr("activecc.ui.cli.console._SECONDS_BETWEEN_LINES", float("inf"))
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO()))
+    # A reader sits at a terminal, and so gets another kind of question than a pipe may.
+    terminal = SimpleNamespace(stdin=SimpleNamespace(isatty=lambda: True))
+    monkeypatch.setattr("activecc.ui.cli.label.sys", terminal)
     text = updated = page.read_text("utf-8")
     for (start, end), real in reversed(list(outputs(text))):
         if not is_shown(text[start:end], real):

@@ -18,7 +18,7 @@ from activecc._text import shorten
 from activecc.errors import InputError
 from activecc.features.encoders import State
 
-FORMAT, VERSION = "activecc model", 1
+FORMAT, VERSION = "activecc model", 2
 
 _DOCUMENT = "activecc-model.json"
 _CHECKSUM = "sha256"

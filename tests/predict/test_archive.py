@@ -99,8 +99,8 @@ def test_an_altered_file_is_refused(path, change):
 
 
 def test_a_newer_file_says_so(path):
-    rewrite(path, lambda members: members.update({DOCUMENT: json.dumps({"version": 2})}))
-    with pytest.raises(ActiveCCError, match=r"newer activecc.*version 2.*Upgrade"):
+    rewrite(path, lambda members: members.update({DOCUMENT: json.dumps({"version": 3})}))
+    with pytest.raises(ActiveCCError, match=r"newer activecc.*version 3.*Upgrade"):
         load_model(path)
 
 
