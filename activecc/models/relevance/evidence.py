@@ -6,36 +6,45 @@ the questions having been chosen under another weighting.
 
 from __future__ import annotations
 
+from functools import cache
+
 import numpy as np
-from scipy.special import logsumexp
+from scipy import sparse
+from scipy.special import expit
 
 from activecc._arrays import Array
 from activecc.annotators.votes import Votes
 from activecc.models.relevance.columns import Columns
 
 _MOST_PAIRS, _MOST_WITNESSES = 300, 200
+# Questions get harder as a weighting proves right. So each stage, twice as long as the last, has
+# a curve of its own, or the late answers would undo what the early ones have shown.
+_FIRST_STAGE = 40
 _SLIP = 0.03  # no curve is surer of an answer
+_NEGLIGIBLE = 40  # nats; this keeps float32 clear of denormal numbers, which are slow
 _TIE = 0.02  # in typical distances; rows that are both nearer than this are about equally near
-_MOST_ODDS = 20
 
 # The chance of "same" is expit(slope × (threshold − z) + pull × coherence), for a distance of z
 # standard deviations above the mean. All curves on these grids are equally likely.
 _THRESHOLDS, _SLOPES, _PULLS = np.linspace(-2.4, 0.8, 9), (0.3, 1.2, 3, 8), (0, 2, 5, 12)
-_LEVELS = np.linspace(-4, 3, 48)  # of z
+# Both signals are rounded to levels, so that one product with a table gives all curves' likelihood.
+_Z_LEVELS = np.linspace(-3.6, 2.4, 25)
+_ROOT_LEVELS = np.linspace(-1, 1, 15)  # of the coherence's root, since most values are small
 
 
 class Evidence:
-    """Of the `votes`, or of an even sample of them. Weightings come as rows of shares."""
+    """Of the `votes`, or of an even sample of them. Unless `coherent`, only the distances count."""
 
-    def __init__(self, columns: Columns, votes: Votes) -> None:
+    def __init__(self, columns: Columns, votes: Votes, coherent: bool) -> None:
         rng, closure = np.random.default_rng(0), votes.closure
-        rows, times = np.unique(votes.pairs, return_counts=True)
+        rows, first, times = np.unique(votes.pairs, return_index=True, return_counts=True)
         # The end with fewer answers is the row that was asked about, and comes first.
         order = np.argsort(times[rows.searchsorted(votes.pairs)], axis=1, kind="stable")
         side = np.bincount(votes.pair_of, 2.0 * votes.same - 1)
-        taken = rng.permutation(np.flatnonzero(side))[:_MOST_PAIRS]
+        decided = np.flatnonzero(side)
+        taken = decided[np.argsort(decided * rng.random(len(decided)))[:_MOST_PAIRS]]
         pairs, same = np.take_along_axis(votes.pairs, order, axis=1)[taken], side[taken] > 0
-        witnesses = rng.permutation(rows)[:_MOST_WITNESSES]
+        witnesses = rows[np.argsort(first * rng.random(len(rows)))[:_MOST_WITNESSES]]
 
         def apart_from(some: Array) -> Array:
             return closure.apart_among(np.r_[some, witnesses])[: len(some), len(some) :]
@@ -44,57 +53,54 @@ class Evidence:
         spare = pairs[same, 0][(~same).sum() :]
         rivals = apart_from(spare) * rng.random((len(spare), len(witnesses)))
         implied = np.column_stack([spare, witnesses[rivals.argmax(axis=1)]])[rivals.any(axis=1)]
+        asked_at = np.r_[taken, taken[same][(~same).sum() :][rivals.any(axis=1)]]
         pairs, self._same = np.r_[pairs, implied], np.r_[same, np.zeros(len(implied), bool)]
+        stage = np.log2(1 + asked_at / _FIRST_STAGE).astype(int)
+        self._stages = [stage == n for n in np.unique(stage)]
         self._usual, self._gaps = columns.usual, columns.gaps(pairs)
 
         subjects, partners = pairs.T
         groups, is_other = closure.groups_of(partners), subjects[:, None] != witnesses
-        self._is_with = is_other & (groups[:, None] == closure.groups_of(witnesses))
-        self._is_apart = is_other & apart_from(partners)
+        is_with = is_other & (groups[:, None] == closure.groups_of(witnesses))
+        is_apart = is_other & apart_from(partners)
+        is_earlier = first[rows.searchsorted(witnesses)] // 2 <= asked_at[:, None]
+        at, to = np.nonzero(np.vstack([is_with & is_earlier, is_apart & is_earlier]) & coherent)
+        self._witnessed, self._starts = np.unique(at, return_index=True)
         ends = zip(columns.parts(subjects), columns.parts(witnesses), strict=True)
-        self._to_witnesses = np.array([_squared(a, b).ravel() for a, b in ends], np.float32)
+        cells = at % max(1, len(pairs)), to
+        self._to_witnesses = np.array([_squared(a, b)[cells] for a, b in ends], np.float32)
 
     @property
     def is_telling(self) -> bool:
         """Answers of one kind alone show no difference between the columns."""
         return 0 < self._same.sum() < len(self._same)
 
-    def by_distance(self, shares: Array) -> Array:
-        """The log likelihood from the pairs' distances alone, which is quick."""
-        cells = np.arange(len(shares))[:, None] * 2 + self._same
-        cells = cells * len(_LEVELS) + self._levels(shares)
-        counts = np.bincount(cells.ravel(), minlength=len(shares) * 2 * len(_LEVELS))
-        odds = (np.subtract.outer(_THRESHOLDS, _LEVELS).T[..., None] * _SLOPES).reshape(
-            len(_LEVELS), -1
-        )
-        return _averaged(counts.reshape(len(shares), -1) @ _log_chance(np.vstack([-odds, odds])))
+    @property
+    def effort(self) -> int:
+        """About how many numbers one weighting takes."""
+        return self._to_witnesses.shape[1] + 4 * (self._gaps.shape[1] + self._usual.shape[1])
 
-    def with_coherence(self, shares: Array) -> Array:
-        """The log likelihood from the distances and from each answer's coherence."""
-        grid = np.meshgrid(_THRESHOLDS, _SLOPES, _PULLS)
-        threshold, slope, pull = (values.ravel() for values in grid)
-        z = _LEVELS[self._levels(shares)]
-        signals = np.stack([np.ones_like(z), -z, self._coherence(shares)], axis=-1)
-        signals *= np.where(self._same, 1, -1)[:, None]
-        curves = np.array([slope * threshold, slope, pull], np.float32)
-        return _averaged(_log_chance(signals.astype(np.float32) @ curves).sum(axis=1))
-
-    def _levels(self, shares: Array) -> Array:
-        usual, own = np.sqrt(shares @ self._usual), np.sqrt(shares @ self._gaps)
+    def log_likelihood(self, weightings: Array, *, quick: bool = False) -> Array:
+        """For each row of shares. A `quick` look leaves out the coherence."""
+        usual, own = np.sqrt(weightings @ self._usual), np.sqrt(weightings @ self._gaps)
         z = (own - usual.mean(axis=1)[:, None]) / (usual.std(axis=1)[:, None] + 1e-9)
-        levels = np.rint((z - _LEVELS[0]) / (_LEVELS[1] - _LEVELS[0]))
-        return levels.clip(0, len(_LEVELS) - 1).astype(np.intp)
+        coherence = np.zeros_like(own) if quick else self._coherence(weightings, own)
+        root = np.sign(coherence) * np.sqrt(np.abs(coherence))
+        cells = (self._same * len(_Z_LEVELS) + _level(z, _Z_LEVELS)) * len(_ROOT_LEVELS)
+        cells += _level(root, _ROOT_LEVELS)
+        return sum(_averaged_over_curves(cells[:, stage]) for stage in self._stages)
 
-    def _coherence(self, shares: Array) -> Array:
+    def _coherence(self, weightings: Array, own: Array) -> Array:
         """How well a "same" would cohere with the other answers, from −1 to 1.
 
         It is high if the subject is nearer to a row that belongs with its partner than to any
         that is apart from the partner.
         """
-        squares = (shares @ self._to_witnesses).reshape(len(shares), *self._is_with.shape)
-        to_with = np.where(self._is_with, squares, np.inf).min(axis=2)
-        to_with = np.sqrt(np.minimum(to_with, shares @ self._gaps))
-        to_apart = np.sqrt(np.where(self._is_apart, squares, np.inf).min(axis=2))
+        nearest = np.full((len(own), 2 * own.shape[1]), np.inf, np.float32)
+        squares = weightings @ self._to_witnesses
+        nearest[:, self._witnessed] = np.minimum.reduceat(squares, self._starts, axis=1)
+        to_with, to_apart = np.split(np.sqrt(nearest), 2, axis=1)
+        to_with = np.minimum(to_with, own)
         to_apart = np.where(np.isfinite(to_apart), to_apart, to_with)
         return (to_apart - to_with) / (to_apart + to_with + _TIE)
 
@@ -103,9 +109,24 @@ def _squared(A: Array, B: Array) -> Array:
     return ((A**2).sum(axis=1)[:, None] + (B**2).sum(axis=1) - 2 * A @ B.T).clip(0)
 
 
-def _log_chance(odds: Array) -> Array:
-    return np.log(_SLIP + (1 - 2 * _SLIP) / (1 + np.exp(-odds.clip(-_MOST_ODDS, _MOST_ODDS))))
+def _level(values: Array, levels: Array) -> Array:
+    steps = np.rint((values - levels[0]) / (levels[1] - levels[0]))
+    return steps.clip(0, len(levels) - 1).astype(np.intp)
 
 
-def _averaged(by_curve: Array) -> Array:
-    return logsumexp(by_curve, axis=1) - np.log(by_curve.shape[1])
+def _averaged_over_curves(cells: Array) -> Array:
+    table, starts = _log_chances(), np.arange(len(cells) + 1) * cells.shape[1]
+    counts = np.ones(cells.size, np.float32), cells.ravel(), starts
+    by_curve = sparse.csr_array(counts, shape=(len(cells), len(table))) @ table
+    best = by_curve.max(axis=1)
+    return best + np.log(np.exp((by_curve - best[:, None]).clip(-_NEGLIGIBLE)).mean(axis=1))
+
+
+@cache
+def _log_chances() -> Array:
+    """For each answer and each two levels, under each curve."""
+    signals = (-1, 1), _Z_LEVELS, _ROOT_LEVELS * np.abs(_ROOT_LEVELS)
+    sign, z, coherence, threshold, slope, pull = np.ix_(*signals, _THRESHOLDS, _SLOPES, _PULLS)
+    chance = expit(sign * (slope * (threshold - z) + pull * coherence))
+    table = np.log(_SLIP + (1 - 2 * _SLIP) * chance).astype(np.float32)
+    return table.reshape(np.prod(table.shape[:3]), -1)

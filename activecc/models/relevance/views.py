@@ -14,6 +14,8 @@ _MOST_ROWS, _MOST_CELLS = 500, 6_000_000
 _BY_CHANCE = 5  # over the number of rows: the dependence that unrelated columns stay below
 _CLEAR = 0.1  # a dependence at which leaving one of two columns out is half a loss
 _RELATED = 0.1  # and the share of such a loss at which they are connected
+_TIED = 0.05  # a column in which this share of all pairs are equal makes groups of its own
+_LOOSE = 0.7  # how far any other lone column counts as connected: it may depend too faintly to show
 
 
 class Views:
@@ -35,7 +37,11 @@ class Views:
         beyond_chance = (dependence - _BY_CHANCE / len(rows)).clip(0)
         self._loss[np.ix_(varied, varied)] = (beyond_chance / _CLEAR) ** 2
         related = connected_components(self._loss > _RELATED)[1]
-        self.cohesion = float(np.bincount(related, columns.given).max())
+        is_loose = (np.bincount(related)[related] == 1) & (
+            (columns.usual == 0).mean(axis=1) < _TIED
+        )
+        largest = np.bincount(related, columns.given * ~is_loose).max()
+        self.cohesion = float(largest + _LOOSE * columns.given[is_loose].sum())
 
         members = list(np.eye(count)[varied])
         tree = linkage(squareform(1 - dependence, checks=False), "average")
@@ -44,9 +50,12 @@ class Views:
         shares = np.array(members) * columns.variance
         self.shares = (shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)
 
-    def severed(self, shares: Array) -> Array:
-        """From 0 to 1: how much each weighting's columns depend on those that it leaves out."""
-        lost = (shares == 0).astype(np.float32) @ self._loss
+    def severed(self, shares: Array, now: Array) -> Array:
+        """From 0 to 1: how much each weighting's columns depend on those that it leaves out.
+
+        Only the columns that count `now` can be left out.
+        """
+        lost = ((shares == 0) & (now > 0 if len(now) else True)).astype(np.float32) @ self._loss
         return (shares * lost / (1 + lost)).sum(axis=1)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import logit, softmax
 
 from activecc._arrays import Array
 from activecc.annotators.votes import Votes
@@ -25,7 +25,7 @@ _SEVERED_ODDS, _SEVERED_LOSS = 3, 0.3  # so leaving them out costs log odds, and
 
 # The search
 _MOST_VIEWS, _BEAM, _HOPELESS = 5, 4, 2
-_FINALISTS = 40
+_EFFORT = 6_000_000  # the distances for the unions of one size
 
 # The choice
 _ALIKE = 0.87  # weightings that have so much of their shares in common are not worth a change
@@ -45,9 +45,9 @@ class Weigher:
 
     def shares(self, votes: Votes, now: Array) -> Array:
         """The weighting to go on with: the one of `now`, unless another is clearly better."""
-        if not (evidence := Evidence(self.columns, votes)).is_telling:
+        if not (evidence := Evidence(self.columns, votes, self._coherent)).is_telling:
             return now
-        weightings, chances = self._posterior(evidence)
+        weightings, chances = self._posterior(evidence, now)
         given, counts = self.columns.given, chances @ (weightings > 0)
         found = chances @ weightings * (counts > _COUNTED * counts.max())
         found /= found.sum()
@@ -56,40 +56,46 @@ class Weigher:
             return AS_GIVEN
         return now if len(now) and overlap(found, now) > _ALIKE else found
 
-    def _posterior(self, evidence: Evidence) -> tuple[Array, Array]:
-        """The likeliest weightings, the given one first, and their chances."""
-        weightings, priors, scores = map(np.concatenate, zip(*self._search(evidence), strict=True))
-        best = np.argsort(-scores, kind="stable")[:_FINALISTS]
-        # Where the columns fall into unrelated sets, they can hardly all bear on the same groups.
-        given = np.clip(self._views.cohesion**2, *_GIVEN_RANGE)
-        weightings = np.vstack([self.columns.given, weightings[best]], dtype=np.float32)
-        priors = np.r_[np.log(given), np.log(1 - given) + priors[best]]
-        likelihood = evidence.with_coherence if self._coherent else evidence.by_distance
-        return weightings, softmax(priors + likelihood(weightings) * self._handicap(weightings))
+    def _posterior(self, evidence: Evidence, now: Array) -> tuple[Array, Array]:
+        """The weightings that were tried, the given one first, and their chances."""
+        # Where the columns all depend on each other, they may well all bear on the groups.
+        prior = np.clip(self._views.cohesion**2, *_GIVEN_RANGE)
+        given = self.columns.given[None].astype(np.float32)
+        tried = [
+            (given, logit(prior) + evidence.log_likelihood(given)),
+            *self._search(evidence, now),
+        ]
+        weightings, scores = map(np.concatenate, zip(*tried, strict=True))
+        return weightings, softmax(scores)
 
-    def _search(self, evidence: Evidence) -> Iterator[tuple[Array, Array, Array]]:
-        """Unions of one view, of two and so on, with their log priors and their scores."""
+    def _search(self, evidence: Evidence, now: Array) -> Iterator[tuple[Array, Array]]:
+        """Unions of one view, of two and so on, with their log priors plus log likelihoods."""
         views = self._views.shares
-        each = -_SEVERED_ODDS * self._views.severed(views)
+        each = -_SEVERED_ODDS * self._views.severed(views, AS_GIVEN)
         each += np.log(min(1 / np.exp(each).sum(), _LIKELIEST_VIEW))
-        beam, best = np.empty((1, 0), np.intp), -np.inf
+        beam, best, room = np.empty((1, 0), np.intp), -np.inf, _EFFORT // evidence.effort
         for size in range(1, min(_MOST_VIEWS, len(views)) + 1):
             added = np.tile(np.arange(len(views)), len(beam))
-            unions = np.unique(
-                np.sort(np.column_stack([beam.repeat(len(views), 0), added])), axis=0
-            )
-            unions = unions[(np.diff(unions) > 0).all(axis=1)]
-            weightings = views[unions].mean(axis=1)
+            unions = np.sort(np.column_stack([beam.repeat(len(views), 0), added]))
+            unions = np.unique(unions[(np.diff(unions) > 0).all(axis=1)], axis=0)
             of_size = (1 - _ONE_MORE) * np.prod(_ONE_MORE * np.arange(2, size + 1))
             priors = np.log(of_size) + each[unions].sum(axis=1)
-            scores = priors + evidence.by_distance(weightings) * self._handicap(weightings)
-            yield weightings, priors, scores
+            weightings = views[unions].mean(axis=1)
+            handicap = 1 + _SEVERED_LOSS * self._views.severed(weightings, now)
+            kept = np.arange(len(unions))
+            if len(unions) > room:
+                rough = priors + handicap * evidence.log_likelihood(weightings, quick=True)
+                kept = np.argsort(-rough, kind="stable")[:room]
+            scores = priors[kept] + handicap[kept] * evidence.log_likelihood(weightings[kept])
+            yield weightings[kept], scores
             if scores.max() < best - _HOPELESS:
                 return
-            beam, best = unions[np.argsort(-scores, kind="stable")[:_BEAM]], scores.max()
-
-    def _handicap(self, weightings: Array) -> Array:
-        return 1 + _SEVERED_LOSS * self._views.severed(weightings)
+            # Two columns may tell much where each alone tells nothing, so many pairs are tried.
+            width = max(_BEAM, room // len(views)) if size == 1 else _BEAM
+            beam, best = unions[kept[np.argsort(-scores, kind="stable")[:width]]], scores.max()
+            if size == 1 and len(now):
+                in_use = np.argsort(-overlap(views, now) * (views == 1).any(axis=1))[:_BEAM]
+                beam = np.r_[beam, in_use[:, None]]
 
 
 def overlap(shares: Array, other: Array) -> Array:

@@ -46,6 +46,7 @@ BENCHMARKS = {
     "harm": experiments.HarmArguments,
     "pruning": experiments.PruningArguments,
     "intervals": experiments.IntervalsArguments,
+    "columns": experiments.ColumnsArguments,
 }
 for name, arguments in COMMANDS.items():
     app.command(name)(as_command(arguments, f"{__name__}.{name}:{name}"))

@@ -7,12 +7,13 @@ import pandas as pd
 from activecc._progress import progress
 from activecc.errors import InputError
 from activecc.experiments import quality as studies
-from activecc.experiments import spot_checks
+from activecc.experiments import raw_tables, spot_checks
 from activecc.experiments.benchmark_data import Datasets, read_labelled
 from activecc.experiments.cleaning import planted_mistakes
 from activecc.experiments.speed.benchmark import N_MEASUREMENTS, measure
 from activecc.plots import check_figure_path, plot_beside_peers, save_figure
 from activecc.ui.cli.arguments.experiments import (
+    ColumnsArguments,
     HarmArguments,
     IntervalsArguments,
     PruningArguments,
@@ -91,6 +92,11 @@ def pruning(args: PruningArguments) -> None:
 def intervals(args: IntervalsArguments) -> None:
     table = spot_checks.intervals(_datasets(args.data), args.size, args.seeds, args.jobs)
     print_frame("Spot checks", formatted(table, ".2f").reset_index())
+
+
+def columns(args: ColumnsArguments) -> None:
+    table = raw_tables.study(_datasets(args.data), args.seeds, args.jobs)
+    print_frame("Mean ARI by answers", formatted(table.rename(columns=str), ".3f").reset_index())
 
 
 def _datasets(sources: list[str]) -> Datasets:

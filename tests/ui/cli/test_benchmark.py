@@ -81,3 +81,12 @@ def test_intervals_hold_most_of_the_time(cli):
     lines = cli("benchmark intervals iris --size 30 --seeds 1 --jobs 1").out.splitlines()
     figures = [list(map(float, line.split()[-4:])) for line in lines[3:7]]
     assert all(min(row[:2]) >= 0.7 and 0.05 < max(row[2:]) < 0.6 for row in figures)
+
+
+def test_columns_shows_what_weighing_them_gains(cli, monkeypatch):
+    monkeypatch.setattr("activecc.experiments.raw_tables.BUDGETS", (20,))
+    lines = cli("benchmark columns iris --seeds 1 --jobs 1").out.splitlines()
+    default, given = (
+        float(line.split()[-3]) for line in lines if "default" in line or "given" in line
+    )
+    assert default > given + 0.3

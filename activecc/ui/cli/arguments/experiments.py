@@ -230,3 +230,12 @@ class IntervalsArguments:
     size: Annotated[int, option("--size", min=1, metavar="N", help="Pairs in a check.")] = 100
     seeds: Seeds = 3
     jobs: Jobs = -1
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnsArguments:
+    """The ARI on tables in which most columns have nothing to do with the classes."""
+
+    data: Sources
+    seeds: Seeds = 5
+    jobs: Jobs = -1
