@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,12 +32,16 @@ DATE_WORDS = ("early", "midway", "late")
 
 @dataclass(frozen=True)
 class Scale:
-    """A column of the features that has an order, and the words for its three parts."""
+    """A column of the features that has an order, and the words for its three parts.
+
+    If it `has_blanks`, the next feature marks them.
+    """
 
     position: int
     name: str
     words: tuple[str, str, str] = NUMBER_WORDS
     column: str | None = None
+    has_blanks: bool = False
 
 
 class Scales:
@@ -46,7 +51,11 @@ class Scales:
         self._X, self._scales = X, scales
 
     def traits(self, sample: Sample) -> list[list[Trait]]:
-        values = self._X[sample.rows][:, [scale.position for scale in self._scales]]
+        rows = self._X[sample.rows]
+        values = rows[:, [scale.position for scale in self._scales]]
+        for n, scale in enumerate(self._scales):
+            if scale.has_blanks:
+                _fill_at_random(values[:, n], rows[:, scale.position + 1] > 0)
         compared = _promising(sample, values)
         values = np.asfortranarray(dense(values[:, compared]))
         higher, lower = np.stack([_leads(sample, column) for column in values.T], axis=-1)
@@ -63,6 +72,12 @@ class Scales:
                 [Trait(f"{s.name} {s.words[part[n]]}", strength[n], s.column) for s, n in best]
             )
         return traits
+
+
+def _fill_at_random(values: Array, is_blank: Array) -> None:
+    """The features have the median for a blank, which would make a group of blanks "medium"."""
+    if not is_blank.all():
+        values[is_blank] = np.random.default_rng(0).choice(values[~is_blank], is_blank.sum())
 
 
 def _promising(sample: Sample, values: Matrix) -> Array:
@@ -89,29 +104,49 @@ def _leads(sample: Sample, values: Array) -> Array:
     return np.array([gaps.max(axis=1), -gaps.min(axis=1)])
 
 
+class Blanks:
+    """Of a `scale` that has some."""
+
+    def __init__(self, X: Array, scale: Scale) -> None:
+        self._X, self._scale = X, scale
+
+    def traits(self, sample: Sample) -> list[list[Trait]]:
+        return _telling_values(sample, self._is_blank(sample.rows), self._text, self._scale.column)
+
+    def _is_blank(self, rows: Array | int) -> Array:
+        return self._X[rows, self._scale.position + 1] > 0
+
+    def _text(self, row: int) -> str:
+        return f"{self._scale.name} is {'blank' if self._is_blank(row) else 'filled in'}"
+
+
 class Categories:
     def __init__(self, column: Column) -> None:
-        self._column = column
+        self.column = column
 
     @cached_property
     def _codes(self) -> Array:
-        return read_categories(self._column)[0]
+        return read_categories(self.column)[0]
 
     def traits(self, sample: Sample) -> list[list[Trait]]:
-        """Each group's most telling value, if it has one."""
-        _, first, codes = np.unique(
-            self._codes[sample.rows], return_index=True, return_inverse=True
-        )
-        marks = sparse.csr_array((np.ones(len(codes)), (np.arange(len(codes)), codes)))
-        found = sample.contrast(marks)
-        strengths = found.inside - found.outside
-        kept = np.flatnonzero(found.is_clear & (strengths >= _WEAKEST))
-        holders = sample.rows[first[found.marks]]
-        return [
-            [Trait(self._text(holders[n]), strengths[n], self._column.name) for n in kept[best]]
-            for best in best_of_each(found.groups[kept], strengths[kept], len(sample.ids), 1)
-        ]
+        return _telling_values(sample, self._codes[sample.rows], self._text, self.column.name)
 
     def _text(self, row: int) -> str:
-        value = shorten(self._column.shown(row), 40) or "(empty)"
-        return f"{shorten(self._column.name, 40)} = {value}"
+        value = shorten(self.column.shown(row), 40) or "(empty)"
+        return f"{shorten(self.column.name, 40)} = {value}"
+
+
+def _telling_values(
+    sample: Sample, values: Array, text_of: Callable[[int], str], column: str | None
+) -> list[list[Trait]]:
+    """Each group's most telling value, if it has one. `text_of` words a row's value."""
+    _, first, codes = np.unique(values, return_index=True, return_inverse=True)
+    marks = sparse.csr_array((np.ones(len(codes)), (np.arange(len(codes)), codes)))
+    found = sample.contrast(marks)
+    strengths = found.inside - found.outside
+    kept = np.flatnonzero(found.is_clear & (strengths >= _WEAKEST))
+    holders = sample.rows[first[found.marks]]
+    return [
+        [Trait(text_of(holders[n]), strengths[n], column) for n in kept[best]]
+        for best in best_of_each(found.groups[kept], strengths[kept], len(sample.ids), 1)
+    ]

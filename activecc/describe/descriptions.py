@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import sparse
 
 from activecc._arrays import Array, Matrix
 from activecc._text import printable, shorten
-from activecc.describe.columns import DATE_WORDS, NUMBER_WORDS, Categories, Scale, Scales
+from activecc.describe.columns import DATE_WORDS, NUMBER_WORDS, Blanks, Categories, Scale, Scales
 from activecc.describe.sample import Sample, Trait
+from activecc.describe.weighting import UNWEIGHTED, Weighting
 from activecc.describe.words import Words
 from activecc.features.dataset import Dataset
 from activecc.features.kinds import guess_kind
@@ -61,18 +62,35 @@ class Describer:
             self.X = self.X.astype(float)
         self._header = getattr(data, "columns", None)
         self._has_columns = has_columns
+        self._words = lru_cache(2)(Words)
 
     def __call__(
-        self, labels: Array, names: Mapping[int, str] | None = None, rows: Array | None = None
+        self,
+        labels: Array,
+        names: Mapping[int, str] | None = None,
+        rows: Array | None = None,
+        weighting: Weighting = UNWEIGHTED,
     ) -> dict[int, Description]:
-        """By cluster id. `labels` are those of `rows`, or of all rows; `names` are in use."""
+        """By cluster id. `labels` are those of `rows`, or of all rows; `names` are in use.
+
+        Only the columns that count in the `weighting` are mentioned.
+        """
         sample = Sample(labels, rows)
         nothing: list[list[Trait]] = [[] for _ in sample.ids]
-        words = self._words.traits(sample) if self._texts else nothing
-        columns = [source.traits(sample) for source in self._categories]
-        if self.scales:
+        texts = tuple(column for column in self._texts if self._counts(column.name, weighting))
+        words = self._words(texts).traits(sample) if texts else nothing
+        sources: list[Categories | Blanks] = [
+            *(one for one in self._categories if self._counts(one.column.name, weighting)),
+            *(
+                Blanks(self.X, scale)
+                for scale in self.scales
+                if scale.has_blanks and self._counts(scale.column, weighting)
+            ),
+        ]
+        columns = [source.traits(sample) for source in sources]
+        if scales := [scale for scale in self.scales if weighting.counts(scale.position)]:
             narrow = Sample(labels, rows, self.X.shape[1])
-            columns.append(Scales(self.X, self.scales).traits(narrow))
+            columns.append(Scales(self.X, scales).traits(narrow))
         traits = {
             cluster: _ranked(words[group], [trait for each in columns for trait in each[group]])
             for group, cluster in enumerate(sample.ids.tolist())
@@ -80,6 +98,11 @@ class Describer:
         by_size = sample.ids[np.argsort(-sample.sizes, kind="stable")].tolist()
         suggested = _distinct_names({c: _worded(traits[c]) for c in by_size}, names or {})
         return {cluster: Description(suggested[cluster], traits[cluster]) for cluster in traits}
+
+    def _counts(self, name: str | None, weighting: Weighting) -> bool:
+        """Records that are only shown beside the features have no weights."""
+        is_weighed = weighting.chosen and self.dataset is not None and self.dataset.features
+        return not is_weighed or name in weighting.chosen
 
     def _of_kind(self, *kinds: str | None) -> list[Column]:
         """The columns of these kinds. None stands for those that made no features."""
@@ -93,10 +116,6 @@ class Describer:
         if (used := self._of_kind("text")) or self.X.shape[1] <= _EMBEDDING_WIDTH:
             return used
         return [column for column in self._of_kind(None) if guess_kind(column, False) == "text"]
-
-    @cached_property
-    def _words(self) -> Words:
-        return Words(self._texts)
 
     @cached_property
     def _categories(self) -> list[Categories]:
@@ -115,16 +134,18 @@ class Describer:
                 Scale(n, shorten(name, 40) if isinstance(name, str) else f"column {name}")
                 for n, name in enumerate(names)
             ]
+        marked = set()
         if self.dataset.features:
+            marked = {name for name, _, is_mark in self.dataset.features.parts() if is_mark}
             positions = {name: span.start for name, span in self.dataset.features.spans.items()}
         else:  # the features were given, and are the table itself
             positions = {c.name: c.index for c in self.dataset.table.columns}
             positions = positions if len(positions) == self.X.shape[1] else {}
         return [
-            Scale(positions[column.name], shorten(column.name, 40), words, column.name)
+            Scale(positions[name], shorten(name, 40), words, name, name in marked)
             for kind, words in (("number", NUMBER_WORDS), ("date", DATE_WORDS))
             for column in self._of_kind(kind)
-            if column.name in positions
+            if (name := column.name) in positions
         ]
 
 

@@ -26,7 +26,7 @@ def headline(session: SessionResult, n_rows: int, n_groups: int) -> str:
 
 def session_html(session: SessionResult, summary: pd.DataFrame, dataset: Dataset | None) -> str:
     """`summary` is the session's `summary_frame`."""
-    records = Records(dataset) if dataset else None
+    records = Records(dataset, session.weighting()) if dataset else None
     groups = summary.head(_LISTED_GROUPS).reset_index().to_dict("records")
     subgroups = describe_subgroups(session)
     for group in groups:
@@ -45,6 +45,7 @@ def session_html(session: SessionResult, summary: pd.DataFrame, dataset: Dataset
         headline=headline(session, summary["rows"].sum(), len(summary)),
         groups=groups,
         n_unlisted=len(summary) - len(groups),
+        dependence=session.dependence(),
         advice=session.advice().message,
         columns_by_use=columns_by_use,
     )

@@ -10,6 +10,7 @@ from itertools import islice
 from activecc._text import printable, shorten
 from activecc.describe.excerpts import Run, boilerplate, excerpt, runs_in
 from activecc.describe.sample import Trait
+from activecc.describe.weighting import UNWEIGHTED, Weighting
 from activecc.features.dataset import Dataset
 from activecc.io.tables import Column, cell_text
 
@@ -30,18 +31,28 @@ def shown(column: Column, row: int) -> str:
     return printable(text)
 
 
-def fields_for(dataset: Dataset, *rows: int) -> list[Column]:
-    """All but those that are no features and blank in these rows, as known labels mostly are."""
-    fields = dataset.fields[:_MOST_FIELDS]
-    return [c for c in fields if dataset.kind(c) or any(shown(c, row) for row in rows)] or fields
-
-
 class Records:
-    def __init__(self, dataset: Dataset) -> None:
+    """`fields` are the columns in the order in which they are shown."""
+
+    def __init__(self, dataset: Dataset, weighting: Weighting = UNWEIGHTED) -> None:
         self._dataset = dataset
-        self.fields = dataset.fields[:_MOST_FIELDS]
-        self.digest = lru_cache(20_000)(self.example)
+        self.fields = self._own_fields = dataset.fields[:_MOST_FIELDS]
+        self._leading: tuple[Column, ...] = ()
+        self._digest = lru_cache(20_000)(self._line)
         self._runs = lru_cache(100)(self._runs_of)
+        self.follow(weighting)
+
+    def follow(self, weighting: Weighting) -> None:
+        """Put the columns that count first, where there are too many to see at a glance."""
+        own = self._own_fields
+        chosen = set(weighting.chosen) if len(own) > _DIGEST_FIELDS else set()
+        self._leading = tuple(column for column in own if column.name in chosen)
+        self.fields = list(dict.fromkeys([*self._leading, *own]))
+
+    def fields_for(self, *rows: int) -> list[Column]:
+        """All but those that are no features and blank in these rows, as known labels often are."""
+        fields, kind = self.fields, self._dataset.kind
+        return [c for c in fields if kind(c) or any(shown(c, row) for row in rows)] or fields
 
     def name(self, row: int) -> str:
         """The row's id, else its number in the person's file, else its position."""
@@ -51,8 +62,10 @@ class Records:
         return printable(dataset.row_name(row))
 
     def cells(self, row: int) -> list[tuple[str, str]]:
-        columns = fields_for(self._dataset, row)
-        return [(printable(column.name), shown(column, row)) for column in columns]
+        return [(printable(column.name), shown(column, row)) for column in self.fields_for(row)]
+
+    def digest(self, row: int) -> str:
+        return self._digest(row, self._leading)
 
     def example(self, row: int, traits: Sequence[Trait] = (), rivals: Iterable[int] = ()) -> str:
         """A record in one line: its texts, or else some values with their columns' names.
@@ -60,6 +73,15 @@ class Records:
         What shows its group's `traits` comes first. Wording that it shares with most records, or
         with one of the `rivals`, is left out.
         """
+        return self._line(row, self._leading, traits, rivals)
+
+    def _line(
+        self,
+        row: int,
+        counted: Sequence[Column],
+        traits: Sequence[Trait] = (),
+        rivals: Iterable[int] = (),
+    ) -> str:
         if self._dataset.source.images:
             return ""
         named = (self._dataset.table.get(trait.column) for trait in traits if trait.column)
@@ -67,10 +89,15 @@ class Records:
         if self._texts:
             shared = self._boilerplate.union(*map(self._runs, rivals))
             words = [trait.text for trait in traits if not trait.column]
-            leading = telling[:_FIELDS_BEFORE_TEXT] if traits and traits[0].column else []
-            parts = [*_values(leading, row), excerpt(self._text(row), shared, words)]
+            leading = telling if traits and traits[0].column else []
+            if not set(counted) & set(self._texts):
+                leading = list(dict.fromkeys([*leading, *counted]))
+            parts = _values(leading[:_FIELDS_BEFORE_TEXT], row, leading)
+            parts.append(excerpt(self._text(row), shared, words))
         else:
-            parts = _values([*dict.fromkeys([*telling, *self._varied])][:_DIGEST_FIELDS], row)
+            leading = [*telling, *counted]
+            columns = list(dict.fromkeys([*leading, *self._varied]))
+            parts = _values(columns[:_DIGEST_FIELDS], row, leading)
         return printable(shorten(" · ".join(filter(None, parts)), _DIGEST_LENGTH))
 
     def _text(self, row: int) -> str:
@@ -81,7 +108,7 @@ class Records:
 
     @cached_property
     def _texts(self) -> list[Column]:
-        return [c for c in self.fields if self._dataset.kind(c) == "text"][:_DIGEST_FIELDS]
+        return [c for c in self._own_fields if self._dataset.kind(c) == "text"][:_DIGEST_FIELDS]
 
     @cached_property
     def _boilerplate(self) -> set[Run]:
@@ -91,11 +118,13 @@ class Records:
     @cached_property
     def _varied(self) -> list[Column]:
         """The first columns in which the records differ."""
-        return list(islice(filter(_varies, self.fields), _DIGEST_FIELDS)) or self.fields
+        return list(islice(filter(_varies, self._own_fields), _DIGEST_FIELDS)) or self._own_fields
 
 
-def _values(columns: list[Column], row: int) -> list[str]:
-    return [f"{column.name}: {text}" for column in columns if (text := shown(column, row))]
+def _values(columns: list[Column], row: int, telling: list[Column]) -> list[str]:
+    """A blank is mentioned only in a `telling` column."""
+    texts = ((c, shown(c, row) or "(empty)" * (c in telling)) for c in columns)
+    return [f"{column.name}: {text}" for column, text in texts if text]
 
 
 def _varies(column: Column) -> bool:

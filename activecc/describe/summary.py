@@ -17,8 +17,9 @@ def summary_frame(
     Once a cluster is refined, `subclusters` counts each one's sub-groups.
     """
     labels, confidence, names = session.labels(), session.confidence(), session.names
-    descriptions = describer(labels, names)
-    examples = typical_rows(describer.X, labels, confidence, n_examples)
+    weighting = session.weighting()
+    descriptions = describer(labels, names, weighting=weighting)
+    examples = typical_rows(weighting.applied(describer.X), labels, confidence, n_examples)
     groups = pd.Series(confidence, dtype=float).groupby(labels)
     sizes = groups.size().sort_values(ascending=False, kind="stable")
     ids = sizes.index.tolist()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -47,7 +47,7 @@ _NEGATIONS, _PARTICLES = ("not", "no"), ("up", "out", "off", "back")
 class Words:
     """The terms of some text columns. Each row is read when it is first needed."""
 
-    def __init__(self, columns: list[Column]) -> None:
+    def __init__(self, columns: Sequence[Column]) -> None:
         self._columns = columns
         self._numbers: dict[str, int] = {}
         self._of_row: dict[int, Array] = {}

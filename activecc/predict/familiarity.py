@@ -22,6 +22,7 @@ _FEWEST_REFUSED, _MOST_REFUSED = 0.02, 0.09
 _STRANGERS_MISSED = 0.05
 _TYPICAL_LOG_ODDS = 5.0
 _SPREAD_WEIGHT = 0.5
+_LEAST_MARGIN = 0.05  # no row is refused within this share of the way from typical to like nothing
 
 # Model files rest on these two.
 _NUGGET = 0.02
@@ -59,11 +60,17 @@ class Familiarity:
     width: float = 1.0
 
     @classmethod
-    def fit(cls, points: Array, labels: Array, sizes: dict[int, int]) -> Familiarity:
-        """`sizes` are the numbers of rows that each label's `points` stand for."""
+    def fit(
+        cls, points: Array, labels: Array, sizes: dict[int, int], whole: Array | None = None
+    ) -> Familiarity:
+        """`sizes` are the numbers of rows that each label's `points` stand for.
+
+        `whole` has the same rows with the columns that don't count too, which tell a copy of a
+        record from another record with the same values.
+        """
         # A copy of an example would vouch for it, and make new rows look strange beside them.
-        points = points.clip(-_FARTHEST, _FARTHEST).astype(np.float16)
-        distinct = np.unique(np.column_stack([labels, points]), axis=0, return_index=True)[1]
+        points, whole = _stored(points), _stored(points if whole is None else whole)
+        distinct = np.unique(np.column_stack([labels, whole]), axis=0, return_index=True)[1]
         ids, groups, counts = np.unique(labels[distinct], return_inverse=True, return_counts=True)
         examples, starts = points[distinct], np.r_[0, counts.cumsum()]
         kernel = _kernel(examples.astype(float), _lift(examples.astype(float)))
@@ -87,7 +94,10 @@ class Familiarity:
         # A group's only example tells nothing of how its next row will fare.
         stands_for = (np.array([sizes[id_] for id_ in ids]) / counts)[groups]
         judged = counts[groups] > min(1, counts.max() - 1)
-        cut, width = _calibrate(alone.min(axis=1)[judged], strangers[judged], stands_for[judged])
+        utmost = float(np.log1p(_NUGGET) - offsets.max())
+        cut, width = _calibrate(
+            alone.min(axis=1)[judged], strangers[judged], stands_for[judged], utmost
+        )
         return replace(found, offsets=offsets, cut=cut, width=width)
 
     def __call__(self, points: Array) -> Array:
@@ -127,6 +137,10 @@ class Familiarity:
         return np.log(_NUGGET + (1 - explained).clip(0))
 
 
+def _stored(points: Array) -> Array:
+    return points.clip(-_FARTHEST, _FARTHEST).astype(np.float16)
+
+
 def _lift(points: Array) -> Array:
     """With two more columns, so that one product gives the negated squared distances."""
     return np.column_stack(
@@ -145,8 +159,11 @@ def _inverse(matrix: Array) -> Array:
     return linalg.cho_solve(linalg.cho_factor(matrix), np.eye(len(matrix)))
 
 
-def _calibrate(own: Array, strangers: Array, weights: Array) -> tuple[float, float]:
-    """The strangeness at which a row is as likely known as not, and the curve's width there."""
+def _calibrate(own: Array, strangers: Array, weights: Array, utmost: float) -> tuple[float, float]:
+    """The strangeness at which a row is as likely known as not, and the curve's width there.
+
+    `utmost` is that of a row which is like no example at all.
+    """
 
     def quantile(values: Array, share: float) -> float:
         return float(np.quantile(values, min(share, 1), weights=weights, method="inverted_cdf"))
@@ -157,4 +174,7 @@ def _calibrate(own: Array, strangers: Array, weights: Array) -> tuple[float, flo
     )
     # Where the groups stand apart, their own rows get half of the gap.
     cut = float(np.clip((strict + quantile(strangers, _STRANGERS_MISSED)) / 2, strict, lenient))
-    return cut, max(cut - quantile(own, 0.5), _NUGGET) / _TYPICAL_LOG_ODDS
+    # Where a category decides, all rows sit on examples, and none of them deserves to be refused.
+    typical = quantile(own, 0.5)
+    cut = max(cut, typical + _LEAST_MARGIN * (utmost - typical))
+    return cut, max(cut - typical, _NUGGET) / _TYPICAL_LOG_ODDS

@@ -46,13 +46,17 @@ _SAY_OF_TOPICS = 0.5
 
 @dataclass(frozen=True)
 class Labelled:
-    """A session's features and its result. `answered` are the rows that someone has judged."""
+    """A session's features and its result. `answered` are the rows that someone has judged.
+
+    `scales` multiply the features, if the answers have shown which of them count.
+    """
 
     X: Matrix
     labels: Array
     confidence: Array
     answered: Array
     names: dict[int, str]
+    scales: Array | None
 
 
 def make_model(
@@ -71,8 +75,9 @@ def make_model(
     points = np.vstack([detail(rows, predictor) for rows in _rows(X, dataset, chosen)])
     space = Space.fit(points, _weights(points, labels[chosen], X, dataset, predictor.metric))
     sizes = dict(zip(*np.unique(labels, return_counts=True), strict=True))
-    familiarity = Familiarity.fit(space(points), labels[chosen], sizes)
-    placer = Placer(predictor, fit_sharpness(predictor), space, familiarity)
+    focus = None if labelled.scales is None else _focus(points, labelled.scales, dataset)
+    familiarity = Familiarity.fit((focus or space)(points), labels[chosen], sizes, space(points))
+    placer = Placer(predictor, fit_sharpness(predictor), space, familiarity, focus)
     placer = replace(placer, memory=_remember(placer, labelled, dataset, chosen))
     options = DataOptions() if dataset is None else dataset.options
     rows = _input(X.shape[1], dataset, given)
@@ -135,6 +140,21 @@ def _weights(
             weights[span] = _SAY_OF_TOPICS
         at += encoder.remainder_width
     return weights
+
+
+def _focus(points: Array, scales: Array, dataset: Dataset | None) -> Space:
+    """The space of the columns that count. A remainder counts as much as its column."""
+    weights, recipe = (
+        np.r_[scales, np.zeros(points.shape[1] - len(scales))],
+        _with_remainders(dataset),
+    )
+    if dataset is not None and dataset.features is not None and recipe is not None:
+        at = len(scales)
+        for name, encoder in recipe.encoders.items():
+            span = dataset.features.spans[name]
+            weights[at : (at := at + encoder.remainder_width)] = scales[span.start]
+            weights[span] *= 1 if isinstance(encoder, CategoryEncoder) else _SAY_OF_TOPICS
+    return Space.fit(points * (weights > 0), weights)
 
 
 def _remember(placer: Placer, labelled: Labelled, dataset: Dataset | None, chosen: Array) -> Memory:

@@ -26,19 +26,25 @@ class Placed(NamedTuple):
 
 @dataclass(frozen=True)
 class Placer:
+    """Rows are recognised in the `space`. If only some columns count, `focus` is the space of
+    those, in which familiarity is judged."""
+
     predictor: Predictor
     sharpness: float
     space: Space
     familiarity: Familiarity
+    focus: Space | None = None
     memory: Memory | None = None
 
     def points(self, rows: Encoded) -> Array:
         return self.space(detail(rows, self.predictor))
 
     def __call__(self, rows: Encoded) -> Placed:
-        chances, points = self.predictor.probabilities(rows.features), self.points(rows)
+        chances, whole = self.predictor.probabilities(rows.features), detail(rows, self.predictor)
+        points = self.space(whole)
         labels = np.asarray(self.predictor.ids, np.int32)[chances.argmax(axis=1)]
-        familiarity = self.familiarity(points).astype(np.float32)
+        judged = points if self.focus is None else self.focus(whole)
+        familiarity = self.familiarity(judged).astype(np.float32)
         likeliest = sharpened(chances, self.sharpness).max(axis=1)
         confidence = (likeliest * familiarity).astype(np.float32)
         if self.memory is not None:
@@ -52,6 +58,7 @@ class Placer:
             "predictor": self.predictor.to_arrays(),
             "sharpness": self.sharpness,
             "space": asdict(self.space),
+            "focus": self.focus and asdict(self.focus),
             "familiarity": asdict(self.familiarity),
             "memory": asdict(self.memory),
         }
@@ -63,5 +70,6 @@ class Placer:
             float(state["sharpness"]),
             Space(**state["space"]),
             Familiarity(**state["familiarity"]),
+            Space(**state["focus"]) if state.get("focus") else None,
             Memory(**state["memory"]),
         )

@@ -12,6 +12,7 @@ import pandas as pd
 from activecc._arrays import Array, Matrix, check_features
 from activecc._text import shorten
 from activecc.describe.descriptions import Describer
+from activecc.describe.weighting import Part
 from activecc.errors import InputError
 from activecc.features.dataset import Dataset, Source, open_source
 from activecc.features.minilm import MiniLM
@@ -19,6 +20,7 @@ from activecc.features.options import DEFAULT_TEXT_MODEL, KINDS, DataOptions
 from activecc.io.frames import is_texts, table_of
 from activecc.measures.dissimilarity import Metric
 from activecc.models.protocol import Layout
+from activecc.predict.inputs import column_names
 from activecc.session.frames import bare_frame, file_frame
 
 IN_MEMORY = "the data"
@@ -76,14 +78,23 @@ class SessionData:
         _, starts, is_mark = zip(*self.dataset.features.parts(), strict=True)
         return Layout(np.array(starts), np.array(is_mark))
 
-    def column_names(self) -> list[Any]:
-        """For each column of the `layout`, or else of the features."""
+    @cached_property
+    def parts(self) -> list[Part]:
+        """Each column of the `layout`, or else of the features."""
         if self.dataset is not None and self.dataset.features is not None:
-            return [name for name, _, _ in self.dataset.features.parts()]
+            return [Part(*part) for part in self.dataset.features.parts()]
         if self.dataset is not None or not self._has_columns:
             return []
         is_frame = isinstance(self.given, pd.DataFrame)
-        return list(self.given.columns if is_frame else range(self.X.shape[1]))
+        names = self.given.columns if is_frame else range(self.X.shape[1])
+        return [Part(name, start) for start, name in enumerate(names)]
+
+    @property
+    def has_names(self) -> bool:
+        """Whether the columns have any."""
+        if self.dataset is not None:
+            return self.dataset.table.has_header
+        return bool(column_names(self.given))
 
     def frame(self) -> pd.DataFrame:
         if self.dataset is None:

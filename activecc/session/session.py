@@ -268,7 +268,8 @@ class Session(Results, Grouping, Correcting, Asking):
         """What has been learned, to `save` and to place new rows without the session."""
         state, data = self._state, self._data
         self._checkpoints.handed_out(state)
-        labelled = Labelled(data.X, *state.placed, state.stated.pairs.ravel(), state.names)
+        answered, scales = state.stated.pairs.ravel(), self.weighting().scales
+        labelled = Labelled(data.X, *state.placed, answered, state.names, scales)
         inner = {cluster: session.model() for cluster, _, session in self._inner_sessions()}
         return make_model(labelled, state.predictor, data.dataset, data.given, inner)
 

@@ -23,6 +23,7 @@ from activecc.describe.report.trust import DOUBTFUL, findings
 from activecc.describe.sample import best_of_each, random_rows
 from activecc.describe.subgroups import describe_subgroups
 from activecc.describe.summary import summary_frame
+from activecc.describe.weighting import Weighting
 
 _MAPPED_ROWS = 2_000
 _LISTED_ROWS = 5_000
@@ -39,7 +40,9 @@ def write_report(path: PathLike, session: SessionResult, describer: Describer) -
 
 def report_html(session: SessionResult, describer: Describer) -> str:
     labels, confidence, dataset = session.labels(), session.confidence(), describer.dataset
-    groups, kinship = _groups(session, describer), find_kinship(describer.X, labels)
+    weighting = session.weighting()
+    X = weighting.applied(describer.X)
+    groups, kinship = _groups(session, describer), find_kinship(X, labels)
     titles = {cluster: group["title"] for cluster, group in groups.items()}
     mapped = random_rows(len(labels), _MAPPED_ROWS)
     shown = mapped.tolist()
@@ -51,15 +54,16 @@ def report_html(session: SessionResult, describer: Describer) -> str:
     return render(
         "report.html",
         title=f"{Path(dataset.source.name).name}: {size}" if dataset else size,
-        chart=lay_out(Atlas(describer.X, mapped), labels, confidence, titles),
+        chart=lay_out(Atlas(X, mapped), labels, confidence, titles),
         n_mapped=len(mapped),
+        dependence=session.dependence(),
         findings=findings(session, dataset.truth if dataset else None),
         annotators=list(annotators.head(_LISTED_ANNOTATORS).itertuples()),
         n_unlisted_annotators=len(annotators[_LISTED_ANNOTATORS:]),
         groups=groups,
-        families=_titled(kinship.families, labels, describer),
+        families=_titled(kinship.families, labels, describer, weighting),
         nearest=kinship.nearest,
-        examples=Examples(describer, shown),
+        examples=Examples(describer, weighting, shown),
         confidence=confidence,
     )
 
@@ -90,7 +94,7 @@ def _groups(session: SessionResult, describer: Describer) -> dict[int, dict[str,
 
 
 def _titled(
-    families: list[list[int]], labels: Array, describer: Describer
+    families: list[list[int]], labels: Array, describer: Describer, weighting: Weighting
 ) -> Iterator[tuple[str, list[int]]]:
     """Each family of similar groups, under a title that says what sets it apart."""
     if len(families) == 1:
@@ -99,7 +103,7 @@ def _titled(
     family_of = np.zeros(labels.max() + 1, int)
     for number, family in enumerate(families):
         family_of[family] = number
-    descriptions = describer(family_of[labels])
+    descriptions = describer(family_of[labels], weighting=weighting)
     for number, family in enumerate(families):
         title = count(len(family), "similar group") if len(family) > 1 else "On its own"
         traits = ", ".join(descriptions[number].traits[:_TRAITS_OF_FAMILY])

@@ -9,6 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from activecc._arrays import Array, Pair, blocks, check_count
+from activecc.describe.dependence import Dependence, find_dependence
+from activecc.describe.weighting import UNWEIGHTED, Weighting
 from activecc.models.protocol import WeighsColumns
 from activecc.selection.obvious import obvious_pairs
 from activecc.session.advice import Advice, advise
@@ -18,6 +20,7 @@ from activecc.session.arguments import (
 from activecc.session.methods.core import SessionCore
 
 _PREDICTED_CELLS = 1 << 23
+_FEWEST_TELLING = 10  # constraints
 
 
 class Results(SessionCore):
@@ -47,14 +50,36 @@ class Results(SessionCore):
         The shares are equal before the first answer, and where the columns are not weighed: in an
         embedding, and under a `metric` of your own. Images and distances have no columns.
         """
-        state, names = self._state, pd.Index(self._data.column_names(), tupleize_cols=False)
-        shares = None
-        if isinstance(state.model, WeighsColumns) and len(state.stated):
-            shares = state.model.relevance(state.ids_of)
-        if shares is None:
+        names = pd.Index([part.column for part in self._data.parts], tupleize_cols=False)
+        if (shares := self._shares()) is None:
             names = names.unique()
             shares = np.full(len(names), 1 / max(1, len(names)))
         return pd.Series(shares, names, float, "relevance").groupby(level=0, sort=False).sum()
+
+    def _shares(self) -> Array | None:
+        state = self._state
+        if isinstance(state.model, WeighsColumns) and len(state.stated):
+            return state.model.relevance(state.ids_of)
+        return None
+
+    def weighting(self) -> Weighting:
+        """Internal: the columns' weights, for whatever describes rows or measures likeness."""
+        model = self._state.model
+        scales = model.scales if isinstance(model, WeighsColumns) else None
+        return UNWEIGHTED if scales is None else Weighting(self._data.parts, scales)
+
+    def dependence(self) -> Dependence | None:
+        """Internal: `relevance` in words, once there is something to say."""
+        state, is_weighted = self._state, self.weighting().scales is not None
+        # Early groups are the model's first guess, and columns without names may be an embedding.
+        same = state.stated.must_link
+        is_telling = len(same) >= _FEWEST_TELLING and same.any() and not same.all()
+        if not (is_weighted or (is_telling and self._data.has_names)):
+            return None
+        if len(state.partition.ids) < 2 or (shares := self._shares()) is None:
+            return None
+        parts = self._data.parts
+        return find_dependence(parts, shares, is_weighted) if parts else None
 
     def obvious_pairs(self, count: int) -> dict[Pair, bool]:
         """Up to `count` pairs that the features leave little doubt of, to test an annotator by."""

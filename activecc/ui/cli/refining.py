@@ -73,5 +73,6 @@ def summarise_part(whole: Session, cluster: int, inner: Session) -> tuple[dict[s
         f"Inside {_title(whole, cluster)}: {count(found['questions'], 'question')} "
         f"answered, and {count(found['clusters'], 'sub-group')}. {inner.advice().message}"
     )
+    told += f" {found['relevance']['message']}" if "relevance" in found else ""
     told += f" {found['accuracy']['message']}" if "accuracy" in found else ""
     return {"refined": {"cluster": cluster} | found}, told

@@ -22,11 +22,12 @@ from activecc.io.constraint_files.rows import RowNaming
 from activecc.measures import coherence, informativeness
 from activecc.oracles.choices import ChoosingOracle
 from activecc.session import Session
+from activecc.session.data import SessionData
 from activecc.ui.cli.arguments.experiments import SimulateArguments
 from activecc.ui.cli.console import print_json
 from activecc.ui.cli.frames import print_frame
 from activecc.ui.cli.inputs import data_options, guard_outputs, load_data
-from activecc.ui.cli.summary import say, scores, summarise_session, wrote
+from activecc.ui.cli.summary import relevance_line, say, scores, summarise_session, wrote
 from activecc.ui.controller.results import check_result, write_clusters
 
 _CHECKPOINTS = (0.1, 0.25, 0.5, 0.75)  # shares of the budget
@@ -48,7 +49,8 @@ def simulate(args: SimulateArguments) -> None:
         random_state=settings["random_state"],
     )
 
-    session = Session(dataset.X, **settings)
+    data = SessionData(dataset.X, dataset=dataset)
+    session = Session(data, **settings)
     simulation = Simulation(session, oracle, choices=args.choices)
     curve = _learning_curve(simulation, truth, args.budget, "Asking")
     result = summarise_session(session, truth) | {
@@ -60,7 +62,7 @@ def simulate(args: SimulateArguments) -> None:
     }
     if args.baseline:
         settings["strategy"] = "random"
-        at_random = Simulation(Session(dataset.X, **settings), oracle)
+        at_random = Simulation(Session(data, **settings), oracle)
         result["random"] = _learning_curve(at_random, truth, args.budget, "Asking at random")
     result |= _measure(dataset, truth, session, settings)
 
@@ -163,6 +165,7 @@ def _print(result: dict[str, Any], is_k_from_truth: bool) -> None:
         f"Pruned    {result['pruned']:,}, at an error rate of {result['error_rate']:.1%}",
         f"Kept set  informativeness {result['informativeness']:.2f} (for k-means), "
         f"coherence {result['coherence']:.2f} (graded)",
+        relevance_line(result),
     )
 
 

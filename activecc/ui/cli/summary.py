@@ -62,6 +62,10 @@ def summarise_session(session: Session, truth: Array | None) -> dict[str, Any]:
     result = summarise_clusters(labels, confidence, session.names, truth, session.subclusters())
     if session.refined:
         result["questions_inside"] = questions_inside(session)
+    if dependence := session.dependence():
+        shares = session.relevance().sort_values(ascending=False, kind="stable").round(3)
+        columns = {str(name): share for name, share in shares.items() if share}
+        result["relevance"] = {"message": dependence.message, "columns": columns}
     if accuracy := session.accuracy():
         result["accuracy"] = asdict(accuracy)
     return result | {
@@ -78,6 +82,10 @@ def session_line(result: dict[str, Any]) -> str:
         f"{count(result['questions'], 'question')} answered{more}. "
         f"{count(result['constraints'], 'constraint')} held, {result['pruned']:,} set aside."
     )
+
+
+def relevance_line(result: dict[str, Any]) -> str:
+    return result["relevance"]["message"] if "relevance" in result else ""
 
 
 def proposals_line(n_proposals: int) -> str:
@@ -100,6 +108,7 @@ def print_summary(result: dict[str, Any], as_json: bool, *remarks: str) -> None:
     rest = len(groups[_LISTED_CLUSTERS:])
     title = f"{count(result['rows'], 'row')} in {count(result['clusters'], 'cluster')}"
     print_frame(title, frame, note=f"and {rest:,} smaller ones" if rest else "")
+    say(relevance_line(result))
     if "ari" in result:
         say(f"Against the truth: ARI {result['ari']:.3f}, Rand index {result['rand']:.3f}.")
     if "accuracy" in result:

@@ -100,6 +100,7 @@ class AnnotatorController(GroupShaping):
 
     def prompt(self) -> AnyPrompt | None:
         """The same question until this person does something."""
+        self.views.arrange()
         return self._turns.prompt(self.annotator, self.mode == "choices")
 
     def shown_choice(self) -> ChoicePrompt | None:

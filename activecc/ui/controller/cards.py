@@ -58,6 +58,13 @@ def _listed(controller: AnnotatorController, cluster: Cluster) -> Json:
     return group(controller, cluster.id) | {"size": cluster.size, "member": cluster.typical[0]}
 
 
+def dependence(controller: AnnotatorController) -> Json | None:
+    if (found := controller.views.dependence()) is None:
+        return None
+    bars = [{"label": one.label, "share": round(one.share, 3)} for one in found.shares]
+    return {"message": found.message, "bars": bars}
+
+
 def question(controller: AnnotatorController) -> Json | None:
     if (prompt := controller.prompt()) is None:
         return None

@@ -10,7 +10,7 @@ from itertools import groupby
 import numpy as np
 
 from activecc._text import printable
-from activecc.describe.records import fields_for, shown
+from activecc.describe.records import Records, shown
 from activecc.describe.search import Marked
 from activecc.features.dataset import Dataset
 from activecc.io.tables import Column, fold
@@ -34,12 +34,12 @@ class Field:
 
 
 class Comparer:
-    def __init__(self, dataset: Dataset) -> None:
-        self._dataset = dataset
+    def __init__(self, records: Records, dataset: Dataset) -> None:
+        self._records, self._dataset = records, dataset
         self._scale_of = cache(_scale_of)
 
     def __call__(self, i: int, j: int) -> list[Field]:
-        return [self._field(column, i, j) for column in fields_for(self._dataset, i, j)]
+        return [self._field(column, i, j) for column in self._records.fields_for(i, j)]
 
     def _field(self, column: Column, i: int, j: int) -> Field:
         a, b = (shown(column, row) for row in (i, j))

@@ -7,11 +7,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from activecc._arrays import Array, blocks, dense
+from activecc._arrays import Array, Matrix, blocks, dense
 from activecc._text import printable
+from activecc.describe.dependence import Dependence
 from activecc.describe.descriptions import Describer, Description
 from activecc.describe.records import Records
 from activecc.describe.search import Search
+from activecc.describe.weighting import UNWEIGHTED, Weighting
 from activecc.features.dataset import Dataset
 from activecc.io.tables import fold
 from activecc.selection.question import Choice
@@ -36,7 +38,8 @@ class SessionViews:
 
     def __init__(self, dataset: Dataset, session: Session) -> None:
         self.dataset, self.session = dataset, session
-        self.records, self.compare = Records(dataset), Comparer(dataset)
+        self.records = Records(dataset)
+        self.compare = Comparer(self.records, dataset)
         self.search = Search(self.records, dataset)
         self.describer = Describer(dataset)
         self.sample = sample_rows(len(dataset))
@@ -59,15 +62,33 @@ class SessionViews:
     def names(self) -> dict[int, str]:
         return self._view("names", lambda: self.session.names)
 
+    def weighting(self) -> Weighting:
+        return self._view("weighting", self.session.weighting)
+
+    def arrange(self) -> None:
+        """Bring the order of the records' columns up to date. A spot check gets no such hint."""
+        self.records.follow(UNWEIGHTED if self.session.spot_questions else self.weighting())
+
+    @property
+    def _X(self) -> Matrix:
+        return self._view("X", lambda: self.weighting().applied(self.dataset.X))
+
+    def dependence(self) -> Dependence | None:
+        """None also where other records are shown than those that have the columns."""
+        found, table = self._view("dependence", self.session.dependence), self.dataset.table
+        return found if found and table.get(found.shares[0].column) else None
+
     def overview(self, is_exact: bool = False) -> Overview:
         """With `is_exact` every row is counted, which takes longer on more data."""
         is_exact = is_exact or len(self.sample) == len(self.dataset)
         name = "census" if is_exact else "survey"
-        return self._view(name, lambda: survey(self.session, self.dataset.X, self.sample, is_exact))
+        return self._view(name, lambda: survey(self.session, self._X, self.sample, is_exact))
 
     def descriptions(self) -> dict[int, Description]:
-        seen, names = self.overview(), self.names
-        return self._view("descriptions", lambda: self.describer(seen.labels, names, seen.rows))
+        seen, names, weighting = self.overview(), self.names, self.weighting()
+        return self._view(
+            "descriptions", lambda: self.describer(seen.labels, names, seen.rows, weighting)
+        )
 
     def suggestion(self, cluster: int) -> str:
         description = self.descriptions().get(cluster)
@@ -148,7 +169,7 @@ class SessionViews:
         confidence = self.session.confidence()[rows]
         if by_doubt or not len(rows):
             return rows[np.argsort(confidence, kind="stable")]
-        X = self.dataset.X
+        X = self._X
         centre = dense(X[rows[:: 1 + len(rows) // len(self.sample)]]).mean(axis=0)
         parts = (dense(X[rows[block]]) for block in blocks(len(rows), X.shape[1]))
         remoteness = np.concatenate([np.linalg.norm(part - centre, axis=1) for part in parts])

@@ -44,11 +44,13 @@ def question_screen(
         return Screen(heading(prompt.title), _sides(controller, prompt), foot)
     if isinstance(prompt, ChoicePrompt):
         top = heading(f"{number}Which group does {controller.name(prompt.row)} belong to?")
-        left = ConsoleDimensions(size.width, size.height - len(remarks))
+        depends = _dependence_lines(controller)
+        taken = len(remarks) + sum(1 + line.cell_len // size.width for line in depends)
+        left = ConsoleDimensions(size.width, size.height - taken)
         record, options = _choice(controller, prompt, left)
         picks = f"1-{len(prompt.options)}" if prompt.options[1:] else "1"
         keys = {picks: "that group", "n": "none of these", "f": "find or name", "?": "don't know"}
-        foot = Group(options, notice_line(notice) or status, _keys(controller, keys))
+        foot = Group(options, *depends, notice_line(notice) or status, _keys(controller, keys))
         in_full = Screen(top, _examples_in_full(controller, prompt, size), _keys(controller, keys))
         return Screen(top, record, foot, ("the examples in full", in_full))
     keys = {"y": "same", "n": "different", "?": "don't know"} if prompt else {}
@@ -56,7 +58,8 @@ def question_screen(
         others = {"u": "undo", "e": "end the check", "q": "quit"}
         foot = Group(notice_line(notice), key_line(keys), key_line(others))
     else:
-        foot = Group(_groups_line(controller), status, notice_line(notice), _keys(controller, keys))
+        so_far = _groups_line(controller), *_dependence_lines(controller), status
+        foot = Group(*so_far, notice_line(notice), _keys(controller, keys))
     if prompt is None:
         return Screen(heading("Nothing is left to ask"), Text(), foot)
     top = heading(number * (prompt.said is None) + "Do these belong in the same group?")
@@ -155,6 +158,11 @@ def doubt_screen(controller: AnnotatorController, doubt: Doubt, place: str, noti
     return Screen(
         top, side_by_side(controller, answer.i, answer.j), Group(notice_line(notice), keys)
     )
+
+
+def _dependence_lines(controller: AnnotatorController) -> list[Text]:
+    found = controller.views.dependence()
+    return [Text(found.message, "dim")] if found else []
 
 
 def _groups_line(controller: AnnotatorController) -> Text:

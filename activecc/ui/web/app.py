@@ -140,7 +140,8 @@ def overview(
     extent: Annotated[payloads.Extent, Depends()],
 ) -> JSONResponse:
     with server.using(scope):
-        return JSONResponse(payloads.overview(controller, extent))
+        scope.follow_weights()
+        return JSONResponse(payloads.overview(controller, extent) | {"map": scope.edition})
 
 
 @routes.post("/api/rows")
@@ -196,9 +197,9 @@ def pulse(server: Server, client: Caller, controller: Controller) -> Json:
 
 @routes.get("/api/map")
 def whole_map(scope: Shown) -> JSONResponse:
-    atlas = scope.atlas()
+    edition, atlas = scope.edition, scope.atlas()
     points = atlas.points.astype(float).round(4)
-    return JSONResponse({"rows": atlas.rows.tolist(), "points": points.tolist()})
+    return JSONResponse({"rows": atlas.rows.tolist(), "points": points.tolist(), "map": edition})
 
 
 @routes.get("/api/places")

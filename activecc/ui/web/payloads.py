@@ -90,6 +90,7 @@ def overview(controller: AnnotatorController, extent: Extent) -> Json:
         "answers": session.n_questions,
         "advice": {"stop": bool(advice.stop), "message": advice.message},
         "accuracy": {"measured": views.accuracy(), "otherwise": UNMEASURED, "size": USUAL_SIZE},
+        "dependence": cards.dependence(controller),
         "groups": groups,
         "clusters": clusters,
         "cluster_count": len(groups),

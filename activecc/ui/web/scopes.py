@@ -9,8 +9,11 @@ import numpy as np
 
 from activecc._arrays import Array
 from activecc.describe.atlas import Atlas
+from activecc.describe.weighting import Weighting
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.views import SessionViews
+
+_LASTING = 5  # answers or other steps
 
 
 @dataclass
@@ -18,26 +21,40 @@ class Scope:
     """A page's row numbers count within `rows`, which are the whole table's.
 
     When its `cluster` gains or loses rows there is a new scope, with another `number`.
-    `controllers` are by token.
+    `controllers` are by token. `edition` rises when the map is to be drawn anew.
     """
 
     number: int
     cluster: int | None
     rows: Array
     controllers: dict[str, AnnotatorController]
-    _atlas: Atlas | None = None
+    edition: int = 0
+    _atlas: tuple[Weighting, Atlas] | None = None
     _drawing: threading.Lock = field(default_factory=threading.Lock)
+
+    def __post_init__(self) -> None:
+        self._mapped = self._latest = self.views.weighting()
+        self._latest_since = self.views.stamp
 
     @property
     def views(self) -> SessionViews:
         return next(iter(self.controllers.values())).views
 
+    def follow_weights(self) -> None:
+        """Early weightings come and go, so the map takes up only one that has lasted."""
+        now, stamp = self.views.weighting(), self.views.stamp
+        if not now.resembles(self._latest):
+            self._latest, self._latest_since = now, stamp
+        if stamp - self._latest_since >= _LASTING and not now.resembles(self._mapped):
+            self._mapped, self.edition = now, self.edition + 1
+
     def atlas(self) -> Atlas:
-        """Drawn once, which takes seconds, so under a lock that no answer waits for."""
+        """Drawing takes seconds, so it is under a lock that no answer waits for."""
         with self._drawing:
-            if self._atlas is None:
-                self._atlas = Atlas(self.views.dataset.X, self.views.sample)
-            return self._atlas
+            weighting, views = self._mapped, self.views
+            if self._atlas is None or self._atlas[0] is not weighting:
+                self._atlas = weighting, Atlas(weighting.applied(views.dataset.X), views.sample)
+            return self._atlas[1]
 
     def places_of(self, older: Scope, rows: tuple[int, ...]) -> list[int] | None:
         """The numbers here of an older scope's rows, unless one of them has left."""

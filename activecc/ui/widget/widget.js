@@ -39,6 +39,7 @@ function render({ model, el }) {
   const progress = make("span", { className: "progress quiet" });
   const advice = make("p", { className: "advice" });
   const accuracy = make("p", { className: "accuracy" });
+  const dependence = make("p", { className: "dependence" });
   const followers = make("details", { className: "followers" });
   const groups = groupList(send);
   const kept = make("p", { className: "kept quiet" });
@@ -73,7 +74,8 @@ function render({ model, el }) {
     progress.textContent = view.progress;
     kept.textContent = view.kept;
     accuracy.textContent = view.accuracy;
-    progress.hidden = advice.hidden = groups.element.hidden = Boolean(view.question?.blind);
+    dependence.textContent = view.dependence?.message ?? "";
+    progress.hidden = advice.hidden = dependence.hidden = groups.element.hidden = Boolean(view.question?.blind);
     advice.textContent = view.advice.message;
     advice.classList.toggle("stop", view.advice.stop);
     groups.show(view.groups);
@@ -81,7 +83,7 @@ function render({ model, el }) {
 
   const hint = make("span", { className: "hint quiet" }, "Click in this box to use the keys");
   const frame = make("div", { className: "acc widget", tabIndex: -1 },
-    box.element, notice, followers, make("div", { className: "bar" }, progress, hint), accuracy, advice, groups.element, kept);
+    box.element, notice, followers, make("div", { className: "bar" }, progress, hint), accuracy, advice, dependence, groups.element, kept);
   actOnce(frame);
   // The notebook has shortcuts of its own for y, c and the digits.
   frame.onkeydown = (event) => {

@@ -119,6 +119,7 @@ def _view(controller: AnnotatorController) -> dict[str, Any]:
         "progress": headline(controller.session, len(controller.dataset), len(groups)) + who,
         "advice": {"stop": bool(advice.stop), "message": advice.message},
         "accuracy": controller.views.accuracy(),
+        "dependence": cards.dependence(controller),
         "notice": "",
     }
 

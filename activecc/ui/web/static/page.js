@@ -2,6 +2,7 @@
 import { drawAccuracy, hideGuesses } from "./accuracy.js";
 import { get, pageOf, picture, post, whyReloaded } from "./api.js";
 import { actOnce } from "./clicks.js";
+import { drawDependence } from "./dependence.js";
 import { drawGroups } from "./groups.js";
 import { updateMap } from "./map.js";
 import { drawPanels } from "./panels.js";
@@ -23,7 +24,7 @@ const WITH_UNDO = [...IN_A_LIST, ...MOVES, "name", "found", "decide"];
 
 const wanted = { ...MORE };
 let state = null, overview = null, queue = Promise.resolve(), pause;
-let refreshing = Promise.resolve(), nextRefresh = null;
+let refreshing = Promise.resolve(), nextRefresh = null, mapEdition = Infinity;
 
 // Each request waits for the one before, so none is dropped and each knows the latest version.
 function inTurn(work) {
@@ -93,6 +94,8 @@ function drawOverview(next, isHeld) {
   $("advice").textContent = overview.advice.message;
   $("advice").classList.toggle("stop", overview.advice.stop);
   drawAccuracy(overview.accuracy, step);
+  drawDependence(overview.dependence);
+  if (overview.map > mapEdition) redrawMap(overview.map);
   const counts = { groups: overview.cluster_count, history: overview.history_count, doubts: overview.doubt_count };
   for (const [tab, number] of Object.entries(counts)) {
     const badge = $(`tab-${tab}`).querySelector("b");
@@ -151,8 +154,9 @@ const rows = rowsPanel(page);
 const box = questionBox({ send: step, picture, say, whole: (row) => get("record", { row }), groups: () => refreshing.then(page.groups) });
 $("asking").append(box.element);
 
-const mapped = reporting(async () => {
-  const { rows: drawn, points } = await get("map");
+const loadMap = reporting(async () => {
+  const { rows: drawn, points, map } = await get("map");
+  mapEdition = map;
   $("pointed").textContent = "";
   updateMap({
     rows: drawn, points,
@@ -162,7 +166,15 @@ const mapped = reporting(async () => {
       : rows.open({ rows: chosen, title: "From the map" }, { selected: chosen, scroll: false }),
   });
   return drawn.length;
-})();
+});
+let mapped = loadMap();
+
+// Other columns count now. The old map stays until the new one is ready.
+function redrawMap(edition) {
+  mapEdition = edition;
+  mapped = mapped.then(loadMap);
+  markQuestion();
+}
 
 async function markQuestion() {
   const { question } = state, count = await mapped;
