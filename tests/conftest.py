@@ -14,6 +14,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Embedding takes time. The tests that are about the text model take the fixture `text_model`.
 os.environ["ACTIVECC_TEXT_MODEL"] = "tf-idf"
 
+import numpy as np
+import pandas as pd
 import pytest
 import typer
 from hypothesis import settings
@@ -101,6 +103,24 @@ def shop(tmp_path):
             price, mass = a + (10, 20, 10)[n % 3], b + (5, 5, 15)[n % 3]
             writer.writerow([f"P{n}", f"{price:.2f}", f"{mass:.2f}", "abc"[n % 3]])
     return tmp_path / "shop.csv"
+
+
+@pytest.fixture(scope="session")
+def make_orders():
+    """A table of twelve columns that have nothing to do with each other. Four have a meaning."""
+
+    def make(n_rows=200, seed=0):
+        rng = np.random.default_rng(seed)
+        days = pd.Timestamp("2025-01-01") + pd.to_timedelta(rng.integers(365, size=n_rows), "D")
+        noise = pd.DataFrame(rng.normal(size=(n_rows, 8)).round(3)).add_prefix("x")
+        return noise.assign(
+            plan=rng.choice(["free", "team", "enterprise"], n_rows),
+            region=rng.choice(["north", "south", "east", "west"], n_rows),
+            amount=rng.uniform(0, 500, n_rows).round(2),
+            closed=pd.Series(days).where(rng.random(n_rows) < 0.6),
+        )
+
+    return make
 
 
 @pytest.fixture(scope="session", autouse=True)

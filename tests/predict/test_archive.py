@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from activecc import ActiveCCError, Session, load_model
+from activecc import ActiveCCError, ActiveCCWarning, Session, load_model
 from activecc.features.sentences import SentenceVectors
 from activecc.predict import archive
 from activecc.predict.archive import read_archive, write_archive
@@ -44,6 +44,16 @@ def test_version_1_places_rows_as_it_did_when_it_was_written(name):
     placed = load_model(SAMPLES / f"{name}.model").place(SAMPLES / f"{name}.csv")
     assert list(placed["cluster"]) == list(expected["cluster"])
     assert list(placed["cluster_name"]) == list(expected["cluster_name"].fillna(""))
+    assert_allclose(placed["confidence"], expected["confidence"], atol=0.002)
+
+
+def test_version_2_places_rows_as_it_did_when_it_was_written():
+    """Its groups depend on a category and on a blank. The last rows have odd values."""
+    folder = SAMPLES.with_name("version2")
+    expected = pd.read_csv(folder / "orders.csv")
+    with pytest.warns(ActiveCCWarning, match="a value that the labelled data lacks"):
+        placed = load_model(folder / "orders.model").place(folder / "orders.csv")
+    assert list(placed["cluster"]) == list(expected["cluster"])
     assert_allclose(placed["confidence"], expected["confidence"], atol=0.002)
 
 

@@ -10,6 +10,7 @@ import pytest
 from activecc.features.dataset import Dataset, open_source
 from activecc.features.options import DataOptions
 from activecc.session import Session
+from activecc.session.data import SessionData
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.results import write_clusters
 from activecc.ui.web.state import ServerState
@@ -24,7 +25,7 @@ def make_server_state(needs, shop):
         if not isinstance(data, Dataset):
             options = DataOptions() if data else DataOptions(truth="kind", id_column="sku")
             data = Dataset(open_source(str(data or shop), options), options)
-        session = Session(data.X, random_state=0, **settings)
+        session = Session(SessionData(data.X, dataset=data), random_state=0, **settings)
         first = AnnotatorController(data, session, annotator=names[0])
 
         def write():
