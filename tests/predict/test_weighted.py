@@ -56,8 +56,7 @@ def test_a_file_may_have_only_blanks_or_none(models, make_orders):
 
 def test_a_row_that_was_moved_is_still_told_from_those_that_agree_with_it(make_orders):
     orders = make_orders()
-    labels = orders["plan"].where(orders.index < 80)
-    labels[0] = next(plan for plan in labels if plan != labels[0])
-    session = open_session(orders, labels=labels)
+    session = open_session(orders, labels=orders["plan"].where(orders.index < 80))
+    session.place([199], next(plan for plan in orders["plan"] if plan != orders["plan"][199]))
     assert session.weighting().chosen == ["plan"]
     assert_array_equal(session.model().predict(orders), session.labels())
