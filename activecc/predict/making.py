@@ -77,7 +77,8 @@ def make_model(
     sizes = dict(zip(*np.unique(labels, return_counts=True), strict=True))
     focus = None if labelled.scales is None else _focus(points, labelled.scales, dataset)
     familiarity = Familiarity.fit((focus or space)(points), labels[chosen], sizes, space(points))
-    placer = Placer(predictor, fit_sharpness(predictor), space, familiarity, focus)
+    sharpness, doubt = fit_sharpness(predictor, labelled.confidence.mean())
+    placer = Placer(predictor, sharpness, doubt, space, familiarity, focus)
     placer = replace(placer, memory=_remember(placer, labelled, dataset, chosen))
     options = DataOptions() if dataset is None else dataset.options
     rows = _input(X.shape[1], dataset, given)

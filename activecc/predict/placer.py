@@ -31,6 +31,7 @@ class Placer:
 
     predictor: Predictor
     sharpness: float
+    doubt: float
     space: Space
     familiarity: Familiarity
     focus: Space | None = None
@@ -46,6 +47,7 @@ class Placer:
         judged = points if self.focus is None else self.focus(whole)
         familiarity = self.familiarity(judged).astype(np.float32)
         likeliest = sharpened(chances, self.sharpness).max(axis=1)
+        likeliest /= likeliest + (1 - likeliest) * np.exp(self.doubt)  # lowers its log odds
         confidence = (likeliest * familiarity).astype(np.float32)
         if self.memory is not None:
             known, labels_then, confidence_then = self.memory.recall(points)
@@ -57,6 +59,7 @@ class Placer:
         return {
             "predictor": self.predictor.to_arrays(),
             "sharpness": self.sharpness,
+            "doubt": self.doubt,
             "space": asdict(self.space),
             "focus": self.focus and asdict(self.focus),
             "familiarity": asdict(self.familiarity),
@@ -68,6 +71,7 @@ class Placer:
         return cls(
             Predictor.from_arrays(state["predictor"]),
             float(state["sharpness"]),
+            float(state.get("doubt", 0)),
             Space(**state["space"]),
             Familiarity(**state["familiarity"]),
             Space(**state["focus"]) if state.get("focus") else None,

@@ -13,6 +13,7 @@ from scipy.special import log_softmax, softmax
 from sklearn.metrics.pairwise import euclidean_distances
 
 from activecc._arrays import Array
+from activecc.models.log_odds import log_odds, shift_to_mean
 from activecc.models.predictor import Predictor
 
 _RIDGE = 1e-3
@@ -24,8 +25,12 @@ def sharpened(chances: Array, sharpness: float) -> Array:
     return softmax(_logits(chances, sharpness), axis=1)
 
 
-def fit_sharpness(predictor: Predictor) -> float:
-    """The power that best gives each landmark its own chances back, when it is left out."""
+def fit_sharpness(predictor: Predictor, confidence: float) -> tuple[float, float]:
+    """The power that best gives each landmark its own chances back, when it is left out.
+
+    Also what the likeliest cluster's log odds must lose, so that new rows are on average no surer
+    than the `confidence` in the clusters that the predictor has learned.
+    """
     points, mean = predictor.points.astype(float), predictor.weights[-1]
     kernel = np.exp(-euclidean_distances(points))
     own = kernel @ predictor.weights[:-1]
@@ -36,7 +41,9 @@ def fit_sharpness(predictor: Predictor) -> float:
     def loss(sharpness: float) -> float:
         return -(targets * log_softmax(_logits(left_out, sharpness), axis=1)).sum()
 
-    return float(minimize_scalar(loss, bounds=(1, _MOST_SHARPNESS), method="bounded").x)
+    sharpness = float(minimize_scalar(loss, bounds=(1, _MOST_SHARPNESS), method="bounded").x)
+    likeliest = log_odds(sharpened(left_out, sharpness).max(axis=1))
+    return sharpness, max(0.0, -shift_to_mean(likeliest, confidence))
 
 
 def _logits(chances: Array, sharpness: float) -> Array:

@@ -10,21 +10,23 @@ from __future__ import annotations
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import brentq
-from scipy.special import expit, logit, xlogy
+from scipy.special import expit, xlogy
 
 from activecc._arrays import Array
 from activecc.models.committee.clusters import Clusters
 from activecc.models.committee.fit import Fit
+from activecc.models.log_odds import log_odds, shift_to_mean
 
 # The weights of `Confidence.overall_signals` and `site_signals`. docs/results.md has their fit.
-OVERALL_WEIGHTS = np.array([-1.14, 0.73, 0.28, -0.28, -0.8, 1.04, -0.98, -1.39])
+OVERALL_WEIGHTS = np.array([-1.28, 0.75, 0.28, -0.31, -1.55, -0.77, 1.0, -1.0, -0.85])
 SITE_WEIGHTS = np.array([0.45, 0.33, 0.17])
 
 _SETTLING = 15  # answers, times the root of the number of clusters, that halve the early signals
 _WALK = 3  # steps along the graph
 _CHURN_FLOOR = 0.001
-_SUREST, _SUREST_STAY = 0.998, 0.99  # no chance counts as nearer to 1, or to 0
+_SUREST_ALONG_GRAPH = 0.99
+_LEAST_CHANCE = 0.02  # of an answer, which may be a slip
+_UNSURPRISING = 5  # answers that are added, so that the first few count little
 _MOST_ODDS = 30
 
 
@@ -45,13 +47,17 @@ class Confidence:
         self.own = (self.belief * self._rightly_joined() * self._stays_whole()).clip(0, 1)
         self.stay = self._stay()
 
-    def calibrated(self) -> Array:
-        share = expit(self.overall_signals() @ OVERALL_WEIGHTS)
+    def calibrated(self, cohesion: float) -> Array:
+        share = expit(self.overall_signals(cohesion) @ OVERALL_WEIGHTS)
         odds = self.site_signals() @ SITE_WEIGHTS
         return expit(odds + shift_to_mean(odds, share))
 
-    def overall_signals(self) -> Array:
-        """The last four fade, since the answers come to correct the model's own opinion."""
+    def overall_signals(self, cohesion: float) -> Array:
+        """The last four fade, since the answers come to correct the model's own opinion.
+
+        The lower the columns' `cohesion`, the more groupings the data holds. A surprising answer
+        then means a wrong grouping, where it would otherwise mean a hard row.
+        """
         fit, clusters = self._fit, self._clusters
         is_inside = clusters.of_site[:, None] == clusters.of_group
         along_graph = (fit.vote.along_graph * is_inside).sum(axis=1, dtype=float)
@@ -61,10 +67,11 @@ class Confidence:
             [
                 1,
                 log_odds(self.own.mean()),
-                log_odds(self.stay.mean(), _SUREST_STAY),
+                log_odds(self.stay.mean(), _SUREST_ALONG_GRAPH),
                 np.log(fit.state.churn_after(clusters.site_ids)[0] + _CHURN_FLOOR),
+                (1 - cohesion) * self._surprise(),
                 early * log_odds(self.belief.mean()),
-                early * log_odds(along_graph.mean(), _SUREST_STAY),
+                early * log_odds(along_graph.mean(), _SUREST_ALONG_GRAPH),
                 early * fit.splits.signals[fit.placed, 1].mean(),  # how far apart the halves are
                 early * xlogy(sizes, sizes * clusters.count).sum(),  # how uneven the sizes are
             ]
@@ -72,7 +79,15 @@ class Confidence:
 
     def site_signals(self) -> Array:
         sureness = self._fit.vote.signals[:, 1]  # the log odds of the vote
-        return np.column_stack([log_odds(self.own), sureness, log_odds(self.stay, _SUREST_STAY)])
+        return np.column_stack(
+            [log_odds(self.own), sureness, log_odds(self.stay, _SUREST_ALONG_GRAPH)]
+        )
+
+    def _surprise(self) -> float:
+        """The mean log loss of the answered pairs, each predicted from the others."""
+        fit = self._fit
+        chances = expit(np.where(fit.inference.posterior.log_odds > 0, 1, -1) * fit.left_out_odds)
+        return float(-np.log(chances.clip(_LEAST_CHANCE)).sum() / (len(fit.votes) + _UNSURPRISING))
 
     def _rightly_joined(self) -> Array:
         """That the site's group is part of its cluster, or rightly left alone."""
@@ -98,13 +113,3 @@ class Confidence:
         for _ in range(_WALK):
             ends = graph @ ends / degrees
         return ends[self._at].astype(float)
-
-
-def log_odds(chances: Array | float, surest: float = _SUREST) -> Array:
-    return logit(np.clip(chances, 1 - surest, surest))
-
-
-def shift_to_mean(odds: Array, mean: float) -> float:
-    """What must be added to all the log `odds`, for their chances to have that `mean`."""
-    least, most = logit(mean) - odds.max() - 1, logit(mean) - odds.min() + 1
-    return brentq(lambda shift: expit(odds + shift).mean() - mean, least, most)

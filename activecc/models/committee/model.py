@@ -132,7 +132,9 @@ class CommitteeModel:
 
     @single_threaded()
     def partition(self, kept: ConstraintSet) -> CommitteePartition:
-        confidence = Confidence(self._fit, self._clusters).calibrated()
+        weigher = self._contexts.weigher if len(self._fit.votes) else None
+        cohesion = 1.0 if weigher is None else weigher.cohesion
+        confidence = Confidence(self._fit, self._clusters).calibrated(cohesion)
         return CommitteePartition(self._fit, self._clusters, kept, confidence)
 
     def saved(self) -> SavedState:

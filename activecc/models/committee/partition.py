@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 import numpy as np
+from scipy.special import expit
 
 from activecc._arrays import Array
 from activecc.constraints import ConstraintSet
@@ -13,6 +14,7 @@ from activecc.models.committee.clusters import Clusters
 from activecc.models.committee.enforce_constraints import enforce_constraints
 from activecc.models.committee.fit import Fit
 from activecc.models.committee.linear_algebra import normalised, softmax
+from activecc.models.log_odds import log_odds, shift_to_mean
 from activecc.models.predictor import Predictor
 from activecc.models.protocol import ByRow
 
@@ -20,7 +22,8 @@ _KERNEL_VALUES = 100_000_000  # that the predictor may work out, for all of the 
 # The predictor's landmarks are the exemplars and at least some other sites, or more if time allows.
 _OTHER_LANDMARKS, _MOST_LANDMARKS = 400, 2_000
 _SMOOTHING = 0.01  # the share of a predicted chance that is spread over all clusters
-_FORCED = 0.5  # the confidence in a row that a constraint has moved against the model
+_PROBES = 500  # rows outside the working set, on which their confidence is set
+_FORCED = 1 / 3  # the confidence in a row that a constraint has moved against the model
 
 
 class CommitteePartition:
@@ -36,8 +39,6 @@ class CommitteePartition:
     def __init__(self, fit: Fit, clusters: Clusters, kept: ConstraintSet, of_sites: Array) -> None:
         self._fit, self._geometry = fit, fit.context.geometry
         self._of_sites = of_sites
-        # Rows outside the working set are as sure as those inside are, for the same chances.
-        self._discount = float(np.mean(self._of_sites) / clusters.chances.max(axis=1).mean())
         self._rows = rows = np.union1d(self._geometry.rows, fit.inference.exemplars)
         chances, confidence = self._chances_and_confidence(clusters)
 
@@ -66,7 +67,9 @@ class CommitteePartition:
             outside = np.flatnonzero(self._geometry.rows[inference.sites] != inference.exemplars)
             at = np.searchsorted(rows, inference.exemplars[outside])
             chances[at] = self._of_outsiders(clusters, outside)
-            confidence[at] = chances[at].max(axis=1) * self._discount
+            # They are as sure as the sites are, for the same chances.
+            shift = shift_to_mean(log_odds(clusters.chances.max(axis=1)), self._of_sites.mean())
+            confidence[at] = expit(log_odds(chances[at].max(axis=1)) + shift)
         return chances, confidence
 
     def _of_outsiders(self, clusters: Clusters, exemplars: Array) -> Array:
@@ -120,9 +123,19 @@ class CommitteePartition:
         placed, rest = self._placed[at], self._rows[at] != wanted
         if rest.any():
             placed[rest] = self._own_predictor.apply(X, wanted[rest], self._best)
-        return placed[:, 0].astype(np.intp), placed[:, 1].clip(0, 1)
+            placed[rest, 1] = expit(placed[rest, 1] + self._shift_outside)
+        return placed[:, 0].astype(np.intp), placed[:, 1]
 
     def _best(self, chances: Array) -> Array:
-        return np.column_stack(
-            [self.ids[chances.argmax(axis=1)], chances.max(axis=1) * self._discount]
-        )
+        """The likeliest cluster's id and its log odds."""
+        return np.column_stack([self.ids[chances.argmax(axis=1)], log_odds(chances.max(axis=1))])
+
+    @cached_property
+    def _shift_outside(self) -> float:
+        """The predictor's chances are flat, but it is right as often as sites without answers."""
+        X, rng = self._geometry.X, np.random.default_rng(self._fit.context.seed)
+        drawn = rng.choice(X.shape[0], min(X.shape[0], len(self._rows) + _PROBES), replace=False)
+        probes = np.sort(drawn[~np.isin(drawn, self._rows)][:_PROBES])
+        unasked = ~np.isin(self._geometry.rows, self._fit.inference.exemplars)
+        usual = self._of_sites[unasked] if unasked.any() else self._of_sites
+        return shift_to_mean(self._own_predictor.apply(X, probes, self._best)[:, 1], usual.mean())

@@ -43,6 +43,10 @@ class Weigher:
     def _views(self) -> Views:
         return Views(self.columns)
 
+    @property
+    def cohesion(self) -> float:
+        return self._views.cohesion
+
     def shares(self, votes: Votes, now: Array) -> Array:
         """The weighting to go on with: the one of `now`, unless another is clearly better."""
         if not (evidence := Evidence(self.columns, votes, self._coherent)).is_telling:

@@ -62,6 +62,9 @@ def quality(args: QualityArguments) -> None:
 def _print_quality(runs: pd.DataFrame, conditions: list[str], budgets: list[int]) -> None:
     curves = runs.pivot_table("ari", "condition", "answers", sort=False)
     print_frame("Mean ARI by answers", formatted(curves, ".3f").reset_index())
+    gaps = runs.assign(gap=(runs["expected_change"] - runs["misplaced"]).abs())
+    gaps = gaps.pivot_table("gap", "condition", "answers", sort=False)
+    print_frame("Gap between confidence and rows right", formatted(gaps, ".3f").reset_index())
     last = runs[runs["answers"] == max(budgets)]
     by_condition, ends = (part.groupby("condition", sort=False) for part in (runs, last))
     estimates = {
