@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -28,6 +29,8 @@ class Dissimilarity:
     A function or matrix that is not symmetric counts with the mean of its two directions.
     """
 
+    scales: Array | None = None
+
     def __init__(self, X: Matrix, metric: Metric = "euclidean") -> None:
         if not (isinstance(metric, str) or callable(metric)):
             raise InputError(
@@ -44,6 +47,12 @@ class Dissimilarity:
         if sparse.issparse(self.X):
             self._width = 1 + self.X.nnz // self.n_rows
         self._options = self._whole_data_options()
+
+    def scaled(self, scales: Array) -> Dissimilarity:
+        """Between the same dense rows, with each feature multiplied by its scale."""
+        found = copy(self)
+        found.scales = scales
+        return found
 
     def _whole_data_options(self) -> dict[str, Any]:
         """scipy would estimate these anew from each block, and so change the metric."""
@@ -87,7 +96,8 @@ class Dissimilarity:
         return self._checked(distances)
 
     def _rows(self, positions: Array) -> Matrix:
-        return self.X[positions].astype(float, copy=False)
+        rows = self.X[positions].astype(float, copy=False)
+        return rows if self.scales is None else rows * self.scales
 
     def _euclidean(self, a: Array, b: Array) -> Array:
         A, B = self._rows(a), self._rows(b)

@@ -137,10 +137,10 @@ class HasGeometry(Protocol):
 
     @property
     def distance(self) -> Dissimilarity:
-        """The user's metric."""
+        """The user's metric, under the weights that the columns have been given."""
 
     def embedded(self, rows: Array) -> Array:
-        """A few Euclidean coordinates that keep the user's metric."""
+        """A few Euclidean coordinates that keep that metric."""
 
     def whitened(self, rows: Array) -> Array:
         """The same, with neighbours differing alike in all directions."""

@@ -83,7 +83,7 @@ class Contexts:
         old, (_, _, seed, constants) = self.given.geometry, self._settings
         scales = self.weigher.columns.scales(shares)
         embedding = Embedding.weighted(old.X, old.rows, scales, constants.coordinates, seed)
-        geometry = Geometry(old.distance, old.rows, embedding, constants, nodes)
+        geometry = Geometry(old.distance.scaled(scales), old.rows, embedding, constants, nodes)
         self._others = [*self._others[-1:], FitContext(geometry, shares, nodes, *self._settings)]
         return self._others[-1]
 

@@ -179,8 +179,7 @@ class CommitteeModel:
 
     @property
     def scales(self) -> Array | None:
-        weigher, shares = self._contexts.weigher, self._context.shares
-        return weigher.columns.scales(shares) if weigher is not None and len(shares) else None
+        return self.distance.scales
 
     # OffersChoices
 

@@ -26,9 +26,10 @@ _TIE = 0.02  # in typical distances; rows that are both nearer than this are abo
 
 # The chance of "same" is expit(slope × (threshold − z) + pull × coherence), for a distance of z
 # standard deviations above the mean. All curves on these grids are equally likely.
-_THRESHOLDS, _SLOPES, _PULLS = np.linspace(-2.4, 0.8, 9), (0.3, 1.2, 3, 8), (0, 2, 5, 12)
+_THRESHOLDS = np.sinh(np.linspace(-2.5, 0.75, 12))  # among many classes, a match lies far out
+_SLOPES, _PULLS = (0.3, 1.2, 3, 8), (0, 2, 5, 12)
 # Both signals are rounded to levels, so that one product with a table gives all curves' likelihood.
-_Z_LEVELS = np.linspace(-3.6, 2.4, 25)
+_Z_LEVELS = np.linspace(-2.8, 1.6, 31)  # of the distance's arsinh
 _ROOT_LEVELS = np.linspace(-1, 1, 15)  # of the coherence's root, since most values are small
 
 
@@ -83,12 +84,15 @@ class Evidence:
     def log_likelihood(self, weightings: Array, *, quick: bool = False) -> Array:
         """For each row of shares. A `quick` look leaves out the coherence."""
         usual, own = np.sqrt(weightings @ self._usual), np.sqrt(weightings @ self._gaps)
-        z = (own - usual.mean(axis=1)[:, None]) / (usual.std(axis=1)[:, None] + 1e-9)
+        mean, spread = usual.mean(axis=1)[:, None], usual.std(axis=1)[:, None] + 1e-9
+        z = (own - mean) / spread
+        # If these columns decide the groups, rows that are equal in them belong together.
+        is_possible = (-mean / spread < _THRESHOLDS).repeat(len(_SLOPES) * len(_PULLS), axis=1)
         coherence = np.zeros_like(own) if quick else self._coherence(weightings, own)
         root = np.sign(coherence) * np.sqrt(np.abs(coherence))
-        cells = (self._same * len(_Z_LEVELS) + _level(z, _Z_LEVELS)) * len(_ROOT_LEVELS)
+        cells = (self._same * len(_Z_LEVELS) + _level(np.arcsinh(z), _Z_LEVELS)) * len(_ROOT_LEVELS)
         cells += _level(root, _ROOT_LEVELS)
-        return sum(_averaged_over_curves(cells[:, stage]) for stage in self._stages)
+        return sum(_averaged_over_curves(cells[:, stage], is_possible) for stage in self._stages)
 
     def _coherence(self, weightings: Array, own: Array) -> Array:
         """How well a "same" would cohere with the other answers, from −1 to 1.
@@ -114,18 +118,19 @@ def _level(values: Array, levels: Array) -> Array:
     return steps.clip(0, len(levels) - 1).astype(np.intp)
 
 
-def _averaged_over_curves(cells: Array) -> Array:
+def _averaged_over_curves(cells: Array, is_possible: Array) -> Array:
     table, starts = _log_chances(), np.arange(len(cells) + 1) * cells.shape[1]
     counts = np.ones(cells.size, np.float32), cells.ravel(), starts
     by_curve = sparse.csr_array(counts, shape=(len(cells), len(table))) @ table
-    best = by_curve.max(axis=1)
-    return best + np.log(np.exp((by_curve - best[:, None]).clip(-_NEGLIGIBLE)).mean(axis=1))
+    best = by_curve.max(axis=1, where=is_possible, initial=-np.inf)
+    ratios = np.exp((by_curve - best[:, None]).clip(-_NEGLIGIBLE, 0))
+    return best + np.log((ratios * is_possible).sum(axis=1) / is_possible.sum(axis=1))
 
 
 @cache
 def _log_chances() -> Array:
     """For each answer and each two levels, under each curve."""
-    signals = (-1, 1), _Z_LEVELS, _ROOT_LEVELS * np.abs(_ROOT_LEVELS)
+    signals = (-1, 1), np.sinh(_Z_LEVELS), _ROOT_LEVELS * np.abs(_ROOT_LEVELS)
     sign, z, coherence, threshold, slope, pull = np.ix_(*signals, _THRESHOLDS, _SLOPES, _PULLS)
     chance = expit(sign * (slope * (threshold - z) + pull * coherence))
     table = np.log(_SLIP + (1 - 2 * _SLIP) * chance).astype(np.float32)

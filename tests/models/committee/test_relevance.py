@@ -139,3 +139,14 @@ def test_blanks_are_marked_in_new_rows_too():
     assert featuriser.get_feature_names_out().tolist() == ["a", "a is blank", "b"]
     blank, median = featuriser.transform(pd.DataFrame({"a": [None, 2], "b": [5, 5]}))
     assert (blank != median).tolist() == [False, True, False]
+
+
+def test_a_run_of_different_among_many_classes_does_not_speak_for_a_category():
+    rng = np.random.default_rng(0)
+    category = rng.integers(3, size=300)
+    X = np.column_stack([category, rng.normal(size=(300, 50))])
+    columns = Columns(X, Layout(np.array([0, 1]), np.zeros(2, bool)), np.arange(300), 0)
+    pairs = np.flatnonzero(category == 0)[:60].reshape(-1, 2)
+    votes = Votes(ConstraintSet.from_pairs(pairs, np.arange(30) == 0))
+    by_category, by_vector = Evidence(columns, votes, True).log_likelihood(np.eye(2, dtype="f"))
+    assert by_vector > by_category + 10
