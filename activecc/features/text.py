@@ -30,7 +30,7 @@ _STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
 _TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*(\s[^<>]*)?/?>")
 # Where the default model knows less of a column, it does no better than TF-IDF alone.
 _LEAST_COVERAGE = 0.2
-# More than this is not embedded unasked. It takes one core about half an hour.
+# More than this is not embedded unasked. It takes one core most of an hour.
 _MOST_TEXTS, _MOST_CHARACTERS = 500_000, 25_000_000
 
 
