@@ -28,6 +28,7 @@ _LEVELS = np.array([0.001, 0.02, 0.05, 0.1, 0.16, 0.24, 0.36, 0.5, 0.64, 0.8, 0.
 _GRID = np.array([(a, b) for a in _LEVELS for b in _LEVELS if a + b <= 1])
 _ODDS = np.linspace(-10, 10, 81)  # log odds are counted in these bins
 _ROUNDS = 3
+_GUESSING, _FAR_WORSE = 0.5, 0.3  # sums of the two rates; a coin's is 1
 
 
 def estimate_rates(votes: Votes, left_out_odds: Array, stated: float | None = None) -> Array:
@@ -66,6 +67,12 @@ def rates_left_open(votes: Votes) -> Array:
     cycles = int(votes.same.sum()) - len(closure.group_of) + len(closure.members)
     passed = (2 * cycles + len(votes) - closure.n_needed()) * np.log1p(-_GRID.mean(axis=1))
     return np.tile(softmax(np.log(_prior()) + passed), (len(votes.names), 1)) @ _GRID
+
+
+def is_heeded(rates: Array) -> Array:
+    """All but the annotators who come near to guessing, where another does far better."""
+    wrong = rates.sum(axis=1)
+    return wrong <= max(_GUESSING, wrong.min(initial=1) + _FAR_WORSE)
 
 
 def share_wrong(votes: Votes, rates: Array) -> float:

@@ -33,11 +33,12 @@ class Votes:
         self.pairs = np.column_stack(np.divmod(keys, 1 << _ROW_BITS))
         self.annotator_of, names = pd.factorize(constraints.annotators, use_na_sentinel=False)
         self.names = [name if isinstance(name, str) else None for name in names]
+        self._last_part: dict[bytes, Votes] = {}  # with its closure, which is costly
 
     def __len__(self) -> int:
         return len(self.same)
 
-    def __getitem__(self, part: slice) -> Votes:
+    def __getitem__(self, part: slice | Array) -> Votes:
         return Votes(self.constraints[part], self.binding[part])
 
     def __eq__(self, other: object) -> bool:
@@ -55,6 +56,14 @@ class Votes:
     def is_bound(self) -> Array:
         """For each pair, whether a binding statement settles it."""
         return np.bincount(self.pair_of, self.binding, len(self.pairs)) > 0
+
+    def by(self, annotators: Array) -> Votes:
+        """The statements of those in a mask of `names`, and all that bind."""
+        if annotators.all():
+            return self
+        if (key := annotators.tobytes()) not in self._last_part:
+            self._last_part = {key: self[annotators[self.annotator_of] | self.binding]}
+        return self._last_part[key]
 
     def strengths(self, rates: Array) -> Array:
         """What each statement adds to the log odds of "same". A weight counts as repeats.

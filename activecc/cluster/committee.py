@@ -9,8 +9,9 @@ import numpy as np
 from scipy import sparse
 
 from activecc._arrays import Array, Matrix, Seed, check_features, check_n_clusters, whole_seed
-from activecc.annotators.rates import check_error_rate
+from activecc.annotators.rates import check_error_rate, is_heeded
 from activecc.annotators.votes import Votes
+from activecc.annotators.weighing import team_rates
 from activecc.cluster.base import Clusterer
 from activecc.constraints import ConstraintSet
 from activecc.constraints.checks import Pairs
@@ -26,7 +27,8 @@ class CommitteeClustering(Clusterer):
     """Learns the clusters' shapes, a metric and their number from pairwise constraints.
 
     It satisfies every constraint, unless they contradict each other or `error_rate` is above 0.
-    Then it weighs each against the others. docs/method.md has the method.
+    Then it weighs each against the others, as it does those of an annotator who proves to guess
+    beside a better one. docs/method.md has the method.
 
     Parameters
     ----------
@@ -94,7 +96,7 @@ class CommitteeClustering(Clusterer):
         model = model.updated(votes, imported=True)
         # Constraints that may be wrong are weighed, as the model has done, and none is forced.
         is_sound = not rate and not given.closure_graph.conflicting
-        partition = model.partition(given if is_sound else given[:0])
+        partition = model.partition(_heeded(model, votes) if is_sound else given[:0])
         ids, self.confidence_ = partition.place()
         self.labels_ = np.searchsorted(partition.ids, ids)
         self._predictor, self.n_clusters_ = partition.predictor(), len(partition.ids)
@@ -115,6 +117,12 @@ class CommitteeClustering(Clusterer):
             raise InputError("predict_proba takes no sparse rows. Pass X.toarray(), in blocks.")
         features = self._check_new(X)
         return self._predictor.probabilities(features)
+
+
+def _heeded(model: CommitteeModel, votes: Votes) -> ConstraintSet:
+    if len(votes.names) < 2:
+        return votes.constraints
+    return votes.by(is_heeded(team_rates(votes, model.left_out_odds()))).constraints
 
 
 def too_few_clusters(given: int, found: int) -> str:

@@ -7,14 +7,15 @@ from scipy.special import expit
 
 from activecc._arrays import Array
 from activecc._threads import single_threaded
-from activecc.annotators.rates import estimate_rates, rates_left_open, stated_rates
+from activecc.annotators.rates import estimate_rates, is_heeded, rates_left_open, stated_rates
 from activecc.annotators.votes import Votes
+from activecc.annotators.weighing import weigh
 from activecc.constraints import ConstraintSet
 from activecc.constraints.consistent import without_conflicts
 from activecc.models.protocol import HasGeometry, Model
+from activecc.pruning.mistakes import shows_mistakes
 from activecc.pruning.result import PruneResult
 from activecc.pruning.signals import USUAL_WEIGHTS, signals
-from activecc.pruning.weighing import shows_mistakes, weigh
 
 THRESHOLD = 0.4  # below a half: a wrong constraint does more harm than a right one does good
 _GLARING = 2.2  # log odds of being wrong
@@ -43,7 +44,7 @@ def judge(
     suspicion = expit(np.where(same, -1, 1) * (odds + votes.log_odds(rates))[votes.pair_of])
     suspicion[votes.binding] = 0
 
-    holds_mistakes = _holds_mistakes(votes, odds, error_rate)
+    holds_mistakes = _holds_mistakes(votes, odds, error_rate) or not is_heeded(rates).all()
     if threshold is not None:
         trusted = suspicion <= threshold
     elif holds_mistakes:

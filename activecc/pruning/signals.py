@@ -8,13 +8,20 @@ from scipy.special import logit
 from sklearn.neighbors import KDTree
 
 from activecc._arrays import Array
+from activecc.annotators.weighing import USUAL_OFFSET, USUAL_SLOPE
 from activecc.constraints import ConstraintSet
 from activecc.measures.local import local_coherence
 from activecc.models.protocol import HasGeometry, Model
 
 # The log odds of "same" for a unit of each signal, until a set's own answers say otherwise.
 # The signals are scaled to about the size of log odds, so that one prior suits all the weights.
-USUAL_WEIGHTS = {"offset": -0.3, "model": 0.6, "propagation": 0.6, "coherence": 0.6, "rank": 0.0}
+USUAL_WEIGHTS = {
+    "offset": USUAL_OFFSET,
+    "model": USUAL_SLOPE,
+    "propagation": USUAL_SLOPE,
+    "coherence": USUAL_SLOPE,
+    "rank": 0.0,
+}
 _PROPAGATION_SCALE = 10
 _COHERENCE_RANGE = 0.05, 0.95
 _VICINITY = 320  # the most pairs that are compared with each other

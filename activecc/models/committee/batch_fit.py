@@ -11,6 +11,7 @@ from sklearn.preprocessing import normalize
 
 from activecc._arrays import Array
 from activecc.annotators.votes import Votes
+from activecc.annotators.weighing import team_rates
 from activecc.constraints.closure import Closure
 from activecc.models.committee.block_model import BlockModel
 from activecc.models.committee.calibration import Calibration
@@ -40,19 +41,35 @@ _CLEAR_LEAD = np.e  # times the weight of the consensus
 _MOST_ODDS = 4  # no answer counts as surer
 
 # Its steps
+_JUDGING_ROUNDS = 3
 _MORE_SWEEPS = 4  # times those of the loop, where each step starts near the last
 _MESSAGES = 2_000_000  # past these no group is added: thousands of tiny classes would each get one
 _LAST_ROUNDS = 0.25  # with k groups reached, this share of the rounds leaves them as they are
 
 
-def batch_fit(fit: Fit, votes: Votes) -> ModelState:
-    """The best of several starts, the last of them from what the better ones agree on."""
+def first_distrust(fit: Fit, votes: Votes) -> Array:
+    """A team's error rates, before a guess of theirs has changed any group or weighted a column."""
+    state = fit.state
+    for _ in range(_JUDGING_ROUNDS):
+        found = Fit(fit.context, state, votes)
+        state = SplitMergeStep(found, found.inference).next_state(state.ids, relearn=False)
+        state = replace(state, distrust=team_rates(votes, found.left_out_odds))
+    return state.distrust
+
+
+def batch_fit(fit: Fit, votes: Votes, distrust: Array | None = None) -> ModelState:
+    """The best of several starts, the last of them from what the better ones agree on.
+
+    Each begins with this `distrust` of the annotators, if there is one.
+    """
     context, is_first = fit.context, fit.is_untouched
 
     def run_from(start: ModelState, pooling: int = context.constants.pooled_rounds) -> Fit:
-        found = Fit(context, start, fit.votes)
+        known = {} if distrust is None else {"annotators": votes.names, "distrust": distrust}
+        found = Fit(context, replace(start, **known), fit.votes)
         for left in reversed(range(context.constants.rounds)):
-            found = Fit(context, _step(found, votes, left, left < pooling), votes)
+            state = _step(found, votes, left, left < pooling)
+            found = Fit(context, state if found.votes is votes else replace(state, **known), votes)
         return found
 
     if is_first and (classes := _known_classes(votes.closure)):

@@ -6,8 +6,9 @@ import numpy as np
 from scipy.special import expit, logit
 
 from activecc._arrays import Array
-from activecc.annotators.rates import estimate_rates, rates_left_open
+from activecc.annotators.rates import estimate_rates, is_heeded, rates_left_open, stated_rates
 from activecc.annotators.votes import Votes
+from activecc.annotators.weighing import team_rates
 from activecc.models.committee.context import FitContext
 from activecc.models.committee.inference import Inference
 from activecc.models.committee.membership import CommitteeVote
@@ -63,13 +64,22 @@ class Fit:
 
     def _distrust(self) -> Array:
         """The model judges answers that it has learned from, so it errs on the side of trust."""
-        stated = self.context.error_rate
-        if stated is None and not self.votes.closure.conflicting:
-            return rates_left_open(self.votes)  # a surprise may as well be the model's fault
-        rates = estimate_rates(self.votes, self.left_out_odds, stated)
-        # The less a lone annotator counts, the more the model errs, and blames them for it.
-        is_alone = stated is None and len(self.votes.names) == 1
-        return rates.clip(max=_MOST_DISTRUST_ALONE) if is_alone else rates
+        votes, stated = self.votes, self.context.error_rate
+        if stated is not None or not len(votes):
+            return stated_rates(stated or 0, len(votes.names))
+        if len(votes.names) > 1:
+            rates = team_rates(votes, self.left_out_odds)
+        else:
+            rates = estimate_rates(votes, self.left_out_odds)
+        # Those who guess keep their rates. The others are judged as if they were alone.
+        heeded = is_heeded(rates)
+        if not votes.by(heeded).closure.conflicting:
+            # A surprise may as well be the model's fault.
+            rates[heeded] = rates_left_open(votes.by(heeded))[0]
+        elif heeded.sum() == 1:
+            # The less a lone annotator counts, the more the model errs, and blames them for it.
+            rates[heeded] = rates[heeded].clip(max=_MOST_DISTRUST_ALONE)
+        return rates
 
     def beliefs_of(self, rows: Array) -> Array:
         """An answered row outside the working set has its own, and any other its site's."""

@@ -9,7 +9,7 @@ import pandas as pd
 
 from activecc._arrays import Array
 from activecc._limits import MAX_MESSAGES, check_limit
-from activecc.annotators.rates import TYPICAL_ERROR, stated_rates
+from activecc.annotators.rates import TYPICAL_ERROR, is_heeded, stated_rates
 from activecc.annotators.votes import Votes
 from activecc.constraints.closure import Closure
 from activecc.models.committee.context import FitContext
@@ -35,7 +35,8 @@ class Inference:
     fixed : the group of each exemplar that has no choice, and else −1
     groups : each exemplar's likeliest group; the number of groups stands for none
     bound, weighed : a mask of the pairs that binding answers settle, and the others' positions
-    held_apart : groups by groups, whether the closure of the answers sets their anchors apart
+    heeded : the votes, but for those of annotators who guess
+    held_apart : groups by groups, whether the closure of those sets their anchors apart
     merge_evidence : groups by groups, the log of how much likelier the answers are if they are one
     """
 
@@ -53,7 +54,8 @@ class Inference:
         self.sites = context.geometry.sites(self.exemplars)
         self.bound = votes.is_bound
         self.weighed = np.flatnonzero(~self.bound)
-        log_odds = votes.log_odds(_earlier_distrust(context, state, votes))
+        distrust = earlier_distrust(context, state, votes)
+        log_odds, self.heeded = votes.log_odds(distrust), votes.by(is_heeded(distrust))
 
         # Propagation goes on from the last step's beliefs.
         start = vote.prior[self.sites]
@@ -81,7 +83,7 @@ class Inference:
             likeness, start = estimate_likeness(self.posterior), self.posterior.beliefs
             self.posterior = propagate(log_prior, start, self.ends, log_odds, sweeps, likeness)
         self.groups = self.posterior.beliefs.argmax(axis=1)
-        self.held_apart = votes.closure.apart_among(self.exemplars[self.anchors])
+        self.held_apart = self.heeded.closure.apart_among(self.exemplars[self.anchors])
         self.merge_evidence = self._merge_evidence()
 
     def _bind(self, binding: Closure, groups: Array) -> None:
@@ -139,7 +141,7 @@ class Inference:
         return groups[groups < len(self.anchors)]
 
 
-def _earlier_distrust(context: FitContext, state: ModelState, votes: Votes) -> Array:
+def earlier_distrust(context: FitContext, state: ModelState, votes: Votes) -> Array:
     if context.error_rate is not None:
         return stated_rates(context.error_rate, len(votes.names))
     known = dict(zip(state.annotators, state.distrust, strict=True))

@@ -10,16 +10,18 @@ from scipy.special import expit
 
 from activecc._arrays import Array, Matrix, Pair
 from activecc._threads import single_threaded
+from activecc.annotators.rates import is_heeded
 from activecc.annotators.votes import Votes
 from activecc.constraints import ConstraintSet
 from activecc.measures.dissimilarity import Dissimilarity, Metric
-from activecc.models.committee.batch_fit import batch_fit
+from activecc.models.committee.batch_fit import batch_fit, first_distrust
 from activecc.models.committee.candidates import Shortlist
 from activecc.models.committee.clusters import Clusters
 from activecc.models.committee.confidence import Confidence
 from activecc.models.committee.constants import Constants
 from activecc.models.committee.contexts import Contexts
 from activecc.models.committee.fit import Fit
+from activecc.models.committee.inference import earlier_distrust
 from activecc.models.committee.partition import CommitteePartition
 from activecc.models.committee.propagation import chance_same
 from activecc.models.committee.regrouping import Regrouping, resumed_state
@@ -87,19 +89,22 @@ class CommitteeModel:
     def _stepped(self, votes: Votes) -> CommitteeModel:
         state, contexts = step(self._fit, votes, self._clusters.site_ids), self._contexts
         if contexts.is_due(votes, state.weighed_at):
-            if (context := contexts.favoured(votes, self._context)) is not self._context:
+            heeded = votes.by(is_heeded(earlier_distrust(self._context, state, votes)))
+            if (context := contexts.favoured(heeded, self._context)) is not self._context:
                 state = carried_over(Fit(self._context, state, votes), context, contexts)
             state = replace(state, weighed_at=len(votes))
         return self._at(state, votes)
 
     def _fitted_whole(self, votes: Votes) -> CommitteeModel:
         fit, contexts = self._fit, self._contexts
-        if (context := contexts.favoured(votes, self._context)) is not self._context:
+        distrust = first_distrust(fit, votes) if len(votes.names) > 1 else None
+        heeded = votes if distrust is None else votes.by(is_heeded(distrust))
+        if (context := contexts.favoured(heeded, self._context)) is not self._context:
             anew = (
                 context.first_state() if fit.is_untouched else carried_over(fit, context, contexts)
             )
             fit = Fit(context, anew, fit.votes)
-        return self._at(replace(batch_fit(fit, votes), weighed_at=len(votes)), votes)
+        return self._at(replace(batch_fit(fit, votes, distrust), weighed_at=len(votes)), votes)
 
     def _has_led_to(self, new: ConstraintSet) -> bool:
         """Whether the pairs start from an exemplar, and go on from rows that are known by then."""

@@ -107,6 +107,15 @@ class SplitMergeStep:
         self._placed[self.now.sites[members]] = len(self._anchors)
         self._anchors.append(int(members[0]))
 
+    def _vouched_for(self, anchors: Array) -> Array:
+        """The exemplars, less those that were only guessed at: they would pass for known."""
+        now = self.now
+        is_kept = np.ones(len(now.exemplars), bool)
+        if now.heeded is not now.votes:
+            is_kept[now.ends] = np.isin(now.exemplars, now.heeded.pairs)[now.ends]
+            is_kept[anchors] = True
+        return np.flatnonzero(is_kept)
+
     def next_state(self, ids: Array, relearn: bool) -> ModelState:
         fit, before = self.fit, self.fit.state
         target = np.r_[self.target, np.arange(self._count, len(self._anchors))]
@@ -122,11 +131,12 @@ class SplitMergeStep:
         anchors, owners = np.array(self._anchors)[staying], np.full(len(staying), NOBODY)
         owned = np.flatnonzero(self.now.is_owned)
         anchors[place[owned]], owners[place[owned]] = self.now.anchors[owned], before.owners[owned]
+        kept = self._vouched_for(anchors)
         return replace(
             before,
-            exemplars=self.now.exemplars,
-            beliefs=sparse.csr_array((shares, cells), shape=(len(beliefs), len(staying))),
-            anchors=anchors,
+            exemplars=self.now.exemplars[kept],
+            beliefs=sparse.csr_array((shares, cells), shape=(len(beliefs), len(staying)))[kept],
+            anchors=kept.searchsorted(anchors),
             placed=placed,
             ids=ids.astype(np.int16),
             taught=placed if relearn else before.taught,

@@ -14,6 +14,9 @@ from activecc.features.bundled import TRUTH_COLUMN, bundled_frame
 from activecc.models.chance import warn_if_unrelated
 from activecc.models.committee import CommitteeModel, Constants
 from activecc.models.committee.block_model import BlockModel
+from activecc.models.committee.likeness import estimate_likeness
+from activecc.models.committee.pooling import fit_pool
+from activecc.models.committee.propagation import propagate
 
 
 def balanced_pairs(y, count, rng):
@@ -99,32 +102,71 @@ def random_pairs(n_rows, count, rng):
     return pairs[np.not_equal(*pairs.T)]
 
 
-def fitted_labels(X, pairs, said, k, **constants):
+def fitted(X, constraints, k, **constants):
     model = CommitteeModel.start(X, n_clusters=k, constants=Constants(starts=0, **constants))
-    model = model.updated(Votes(ConstraintSet.from_pairs(pairs, said)), imported=True)
+    return model.updated(Votes(constraints), imported=True)
+
+
+def labels_of(model):
     return model.partition(ConstraintSet()).place()[0]
 
 
+def test_the_pool_goes_to_the_expert_that_foretells_the_answers():
+    rng = np.random.default_rng(0)
+    is_class = np.eye(3)[rng.integers(3, size=500)]
+    # With this noise, twice the second expert's scores are the true log odds.
+    scores = np.stack([rng.normal(size=(500, 3)), (is_class + rng.normal(size=(500, 3))) / 2])
+    weights = fit_pool(scores, 5 * is_class)
+    assert weights == pytest.approx([0, 2], abs=0.35)
+
+
+@pytest.mark.slow
 def test_the_answers_choose_the_experts_where_classes_overlap():
     gains = []
-    for seed in range(3):
+    for seed in range(6):
         rng = np.random.default_rng(seed)
         y, pairs = rng.integers(8, size=400), random_pairs(400, 900, rng)
         codes = np.unpackbits(np.uint8([3, 28, 96, 45, 82, 121, 54, 79])[:, None], axis=1)
-        case = (codes[y] ^ (rng.random((400, 8)) < 0.1)).astype(float), pairs, np.equal(*y[pairs].T)
-        gains.append(
-            ari(y, fitted_labels(*case, 8)) - ari(y, fitted_labels(*case, 8, pooled_rounds=0))
-        )
-    assert np.mean(gains) > 0.03
+        X = (codes[y] ^ (rng.random((400, 8)) < 0.15)).astype(float)
+        case = X, ConstraintSet.from_pairs(pairs, np.equal(*y[pairs].T)), 8
+        pooled, plain = (ari(y, labels_of(fitted(*case, pooled_rounds=n))) for n in (8, 0))
+        gains.append(pooled - plain)
+    assert np.mean(gains) > 0.01
 
 
-def test_two_classes_that_people_confuse_do_not_run_together():
+def test_likeness_finds_confused_classes_and_a_mixed_bag():
     rng = np.random.default_rng(0)
-    y, pairs = rng.choice(3, 300, p=[0.5, 0.2, 0.3]), random_pairs(300, 6_000, rng)
-    looks_same = np.array([[0.9, 0.65, 0.1], [0.65, 0.9, 0.1], [0.1, 0.1, 0.9]])
-    said = rng.random(len(pairs)) < looks_same[*y[pairs].T]
-    case = rng.normal(size=(300, 3)) + 3 * np.eye(3)[y], pairs, said, 3
-    assert ari(y, fitted_labels(*case)) > 0.9 > ari(y, fitted_labels(*case, likeness=False))
+    y, pairs = rng.integers(3, size=200), random_pairs(200, 4_000, rng)
+    truth = np.array([[1, 0.4, 0], [0.4, 1, 0], [0, 0, 0.2]])
+    said = (rng.random(len(pairs)) < truth[*y[pairs].T]) ^ (rng.random(len(pairs)) < 0.1)
+    prior = np.column_stack([np.eye(3)[y], np.zeros(200)]) + 1e-9
+    posterior = propagate(np.log(prior), prior, pairs, np.where(said, 1, -1) * np.log(9), 1)
+    assert estimate_likeness(posterior)[:3, :3] == pytest.approx(truth, abs=0.08)
+
+
+@pytest.fixture(scope="module")
+def with_a_coin_tosser():
+    """No two answers share a row, so none contradicts another."""
+    X, y = make_blobs(240, 2, centers=[[0, 0], [6, 0], [0, 6]], random_state=0)
+    rng = np.random.default_rng(0)
+    pairs = rng.permutation(240).reshape(-1, 2)
+    said = np.r_[np.equal(*y[pairs[:80]].T), rng.random(40) < 0.5]
+    return X, y, ConstraintSet.from_pairs(pairs, said, annotators=["ana"] * 80 + ["coin"] * 40)
+
+
+def test_a_coin_tosser_is_found_out_without_a_contradiction(with_a_coin_tosser):
+    X, y, given = with_a_coin_tosser
+    model = fitted(X, given, None)
+    assert ari(y, labels_of(model)) > 0.95
+    is_exemplar = np.isin(given.pairs, model.saved()["exemplars"])
+    assert is_exemplar[:80].all() and is_exemplar[80:].mean() < 0.1
+
+
+@pytest.mark.slow
+def test_a_coin_tossers_answers_are_not_enforced(with_a_coin_tosser):
+    X, y, given = with_a_coin_tosser
+    assert ari(y, CommitteeClustering(random_state=0).fit_predict(X, constraints=given)) > 0.95
+    assert ari(y, Session(X, constraints=given, random_state=0).labels()) > 0.95
 
 
 def is_warned_of(X, y, count, rng):

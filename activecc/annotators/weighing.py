@@ -1,4 +1,4 @@
-"""How far a set's signals and its annotators are to be trusted, and whether it holds mistakes."""
+"""How far a set's signals and its annotators are to be trusted."""
 
 from __future__ import annotations
 
@@ -10,11 +10,9 @@ from activecc._arrays import Array
 from activecc.annotators.rates import TYPICAL_ERROR, estimate_rates, stated_rates
 from activecc.annotators.votes import Votes
 
+USUAL_OFFSET, USUAL_SLOPE = -0.3, 0.6  # from a signal to the log odds of "same"
 _SHRINKAGE = 50.0  # the precision of the prior on each weight
 _ROUNDS, _TOLERANCE = 3, 1e-6
-_CARELESS, _CAREFUL = 0.1, 0.02  # even true answers surprise: some rows look like another class
-_CYCLE = 3  # the answers that a passed check vouches for
-_EVIDENCE = 2.0  # the log likelihood ratio that shows mistakes
 
 
 def weigh(votes: Votes, signals: Array, usual: Array, stated: float | None) -> tuple[Array, Array]:
@@ -33,24 +31,15 @@ def weigh(votes: Votes, signals: Array, usual: Array, stated: float | None) -> t
     return signals @ weights, rates
 
 
+def team_rates(votes: Votes, left_out_odds: Array) -> Array:
+    """By a model's odds alone, tempered first: where it is sure and wrong, all look like coins."""
+    signals = np.column_stack([np.ones(len(left_out_odds)), left_out_odds])
+    return weigh(votes, signals, np.array([USUAL_OFFSET, USUAL_SLOPE]), None)[1]
+
+
 def _misfit(weights: Array, signals: Array, voted: Array, usual: Array) -> tuple[float, Array]:
     """The negative log posterior of the weights, with each pair's truth summed out; its slope."""
     odds, shift = signals @ weights, weights - usual
     loss = (np.logaddexp(0, odds) - np.logaddexp(0, odds + voted)).sum()
     slope = signals.T @ (expit(odds) - expit(odds + voted))
     return loss + _SHRINKAGE * shift @ shift / 2, slope + _SHRINKAGE * shift
-
-
-def shows_mistakes(votes: Votes, odds: Array, redundant: int) -> bool:
-    """Whether a careless source explains a set without contradictions better than a careful one.
-
-    Each `redundant` answer could have contradicted the others, and so speaks for care.
-    """
-    _, firsts = np.unique(votes.pair_of, return_index=True)
-    support = expit(np.where(votes.same[firsts], odds, -odds))[~votes.is_bound]
-    careless, careful = (
-        np.log((1 - rate) * support + rate * (1 - support)).sum()
-        + _CYCLE * redundant * np.log(1 - rate)
-        for rate in (_CARELESS, _CAREFUL)
-    )
-    return careless - careful > _EVIDENCE
