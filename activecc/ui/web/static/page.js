@@ -173,6 +173,7 @@ let mapped = loadMap();
 function redrawMap(edition) {
   mapEdition = edition;
   mapped = mapped.then(loadMap);
+  updateMap({ asked: [] });
   markQuestion();
 }
 
