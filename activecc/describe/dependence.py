@@ -8,11 +8,11 @@ from typing import Any
 
 from activecc._arrays import Array
 from activecc._text import printable, shorten
-from activecc.describe.weighting import Part
+from activecc.describe.weighting import NEGLIGIBLE, Part
 
 _MOST_NAMED, _NAMED_OF_MANY, _MOST_LISTED = 4, 3, 6
 _LONGEST_NAME = 30
-_NEGLIGIBLE, _LEADING = 0.02, 0.5  # beside the largest share
+_LEADING = 0.5  # beside the largest share
 _STANDING_OUT = (
     0.25  # what the leading columns must hold, where all count. In an embedding, none do
 )
@@ -51,29 +51,33 @@ class Dependence:
     shares: list[Share]
 
 
-def find_dependence(parts: list[Part], shares: Array, is_weighted: bool) -> Dependence | None:
-    """From the share of each of the parts. None if there is nothing to say."""
+def find_dependence(parts: list[Part], shares: Array, chosen: list[Any]) -> Dependence | None:
+    """From each part's share, and the columns that were `chosen`, if any were.
+
+    None if there is nothing to say.
+    """
     by_column: dict[Any, list[tuple[Part, float]]] = defaultdict(list)
     for part, share in zip(parts, shares.tolist(), strict=True):
         by_column[part.column].append((part, share))
     if (n_columns := len(by_column)) < 2:
         return None
-    ranked = sorted((_share(*entry) for entry in by_column.items()), key=lambda one: -one.share)
-    counted = [one for one in ranked if one.share > _NEGLIGIBLE * ranked[0].share]
-    leading = [one for one in counted if one.share >= _LEADING * ranked[0].share]
+    counted = [_share(column, by_column[column]) for column in chosen or by_column]
+    counted.sort(key=lambda one: -one.share)
+    leading = [one for one in counted if one.share >= _LEADING * counted[0].share]
     most = _joined(leading[:_NAMED_OF_MANY])
     every = "both columns" if n_columns == 2 else f"all {n_columns:,} columns"
     some = f"{len(counted):,} of the {n_columns:,} columns"
-    if is_weighted and len(counted) < n_columns:
+    if len(counted) < n_columns:
         told = f": {_joined(counted)}" if len(counted) <= _MOST_NAMED else f", most on {most}"
         message = f"The groups depend on {some}{told}."
-    elif sum(one.share for one in ranked[:_NAMED_OF_MANY]) < _STANDING_OUT:
+    elif sum(one.share for one in counted[:_NAMED_OF_MANY]) < _STANDING_OUT:
         return None
     elif len(leading) == n_columns:
         message = f"The groups depend on {every} about equally."
     else:
         message = f"{every.capitalize()} count, and the groups depend most on {most}."
-    return Dependence(message, counted[:_MOST_LISTED])
+    listed = [one for one in counted if one.share >= NEGLIGIBLE * counted[0].share]
+    return Dependence(message, listed[:_MOST_LISTED])
 
 
 def _share(column: Any, parts: list[tuple[Part, float]]) -> Share:

@@ -15,6 +15,8 @@ from activecc._arrays import Array, Matrix
 # one category would be a single point, with no typical one among them.
 _FAINT = 0.01
 _MEASURED_ROWS = 500
+NEGLIGIBLE = 0.02  # a share of the relevance, beside the largest
+_SLIGHT = 0.3  # a share of the weight
 _ALIKE = 2 / 3  # of the parts that count in either of two weightings, those that count in both
 
 
@@ -51,14 +53,30 @@ class Weighting:
         own, theirs = set(self.counted), set(other.counted)
         return own == theirs or len(own & theirs) > _ALIKE * len(own | theirs)
 
+    def without_idle(self, X: Array, shares: Array) -> Weighting:
+        """Without the parts that the model has yet to rule out, but that set no group apart.
+
+        `shares` are the parts' relevance. A part with much weight stays whatever its share, since
+        groups can depend on a column without differing in its mean, as rings do.
+        """
+        assert self.scales is not None
+        starts = [part.start for part in self.parts]
+        weights = np.add.reduceat((_spread(X) * self.scales) ** 2, starts)
+        is_idle = (shares < NEGLIGIBLE * shares.max()) & (weights < _SLIGHT * weights.sum())
+        widths = np.diff([*starts, len(self.scales)])
+        return Weighting(self.parts, self.scales * ~is_idle.repeat(widths))
+
     def applied(self, X: Matrix) -> Matrix:
         """`X`, to take rows from, in which likeness follows the weights."""
         if self.scales is None:
             return X
-        some = np.asarray(X[:: 1 + X.shape[0] // _MEASURED_ROWS], float)
-        spread = some.std(axis=0) * (self.scales == 0)
-        faint = np.sqrt(_FAINT / max(1, np.count_nonzero(spread)))
+        spread = _spread(X) * (self.scales == 0)
+        faint = np.sqrt(_FAINT / max(1, int(np.count_nonzero(spread))))
         return _Scaled(X, self.scales + faint / np.where(spread > 1e-9, spread, np.inf))
+
+
+def _spread(X: Array) -> Array:
+    return np.asarray(X[:: 1 + X.shape[0] // _MEASURED_ROWS], float).std(axis=0)
 
 
 @dataclass(frozen=True)

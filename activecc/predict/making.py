@@ -75,10 +75,13 @@ def make_model(
     points = np.vstack([detail(rows, predictor) for rows in _rows(X, dataset, chosen)])
     space = Space.fit(points, _weights(points, labels[chosen], X, dataset, predictor.metric))
     sizes = dict(zip(*np.unique(labels, return_counts=True), strict=True))
-    focus = None if labelled.scales is None else _focus(points, labelled.scales, dataset)
+    focus = bounds = None
+    if (scales := labelled.scales) is not None and keeps_columns(predictor.metric, X.shape[1]):
+        focus = _focus(points, scales, dataset)
+        bounds = np.where(scales > 0, [[-np.inf], [np.inf]], [X.min(axis=0), X.max(axis=0)])
     familiarity = Familiarity.fit((focus or space)(points), labels[chosen], sizes, space(points))
     sharpness, doubt = fit_sharpness(predictor, labelled.confidence.mean())
-    placer = Placer(predictor, sharpness, doubt, space, familiarity, focus)
+    placer = Placer(predictor, sharpness, doubt, space, familiarity, focus, bounds)
     placer = replace(placer, memory=_remember(placer, labelled, dataset, chosen))
     options = DataOptions() if dataset is None else dataset.options
     rows = _input(X.shape[1], dataset, given)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from activecc._arrays import Array
+from activecc._arrays import Array, dense
 from activecc.features.encoders import Encoded, State
 from activecc.models.predictor import Predictor
 from activecc.predict.familiarity import Familiarity
@@ -27,7 +27,8 @@ class Placed(NamedTuple):
 @dataclass(frozen=True)
 class Placer:
     """Rows are recognised in the `space`. If only some columns count, `focus` is the space of
-    those, in which familiarity is judged."""
+    those, in which familiarity is judged. The others are held within `bounds`, their lowest and
+    highest values, because the predictor may still give them a little weight."""
 
     predictor: Predictor
     sharpness: float
@@ -35,13 +36,15 @@ class Placer:
     space: Space
     familiarity: Familiarity
     focus: Space | None = None
+    bounds: Array | None = None
     memory: Memory | None = None
 
     def points(self, rows: Encoded) -> Array:
         return self.space(detail(rows, self.predictor))
 
     def __call__(self, rows: Encoded) -> Placed:
-        chances, whole = self.predictor.probabilities(rows.features), detail(rows, self.predictor)
+        features = rows.features if self.bounds is None else dense(rows.features).clip(*self.bounds)
+        chances, whole = self.predictor.probabilities(features), detail(rows, self.predictor)
         points = self.space(whole)
         labels = np.asarray(self.predictor.ids, np.int32)[chances.argmax(axis=1)]
         judged = points if self.focus is None else self.focus(whole)
@@ -62,6 +65,7 @@ class Placer:
             "doubt": self.doubt,
             "space": asdict(self.space),
             "focus": self.focus and asdict(self.focus),
+            "bounds": self.bounds,
             "familiarity": asdict(self.familiarity),
             "memory": asdict(self.memory),
         }
@@ -75,5 +79,6 @@ class Placer:
             Space(**state["space"]),
             Familiarity(**state["familiarity"]),
             Space(**state["focus"]) if state.get("focus") else None,
+            state.get("bounds"),
             Memory(**state["memory"]),
         )

@@ -16,7 +16,8 @@ from activecc.describe.weighting import Part, Weighting
 def sentence(shares, is_weighted=True):
     """A name that ends in "?" stands for a column's blanks."""
     parts = [Part(name.rstrip("?"), n, name.endswith("?")) for n, name in enumerate(shares)]
-    found = find_dependence(parts, np.array(list(shares.values()), float), is_weighted)
+    chosen = {name.rstrip("?"): None for name, share in shares.items() if share and is_weighted}
+    found = find_dependence(parts, np.array(list(shares.values()), float), list(chosen))
     return found and found.message
 
 
@@ -28,7 +29,7 @@ def known(classes, n_rows=40):
     ("shares", "ending"),
     [
         ({"a": 0, "b": 1, "c": 0}, "on 1 of the 3 columns: “b”."),
-        ({"a": 0.1, "b": 0.9, "c": 0.001}, "on 2 of the 3 columns: “b” and “a”."),
+        ({"a": 0.1, "b": 0.9, "c": 0}, "on 2 of the 3 columns: “b” and “a”."),
         ({"a": 0, "b": 0.01, "b?": 0.99}, "on 1 of the 2 columns: whether “b” is blank."),
         ({"a": 0, "b": 0.5, "b?": 0.5}, ": “b” (also whether it is blank)."),
         ({"a": 0.55, "b": 0.45}, "on both columns about equally."),
@@ -38,6 +39,13 @@ def known(classes, n_rows=40):
 )
 def test_the_wording(shares, ending):
     assert sentence(shares).endswith(ending)
+
+
+def test_a_column_that_sets_no_group_apart_counts_only_with_much_weight():
+    X, parts = np.random.default_rng(0).normal(size=(300, 3)), [*map(Part, "abc", range(3))]
+    weighting = Weighting(parts, np.sqrt([0.45, 0.45, 0.1]))
+    assert weighting.without_idle(X, np.array([1, 0, 0.001])).chosen == ["a", "b"]
+    assert weighting.without_idle(X, np.array([0.5, 0.4, 0.1])).chosen == ["a", "b", "c"]
 
 
 def test_it_stays_short_on_a_wide_table():

@@ -48,6 +48,15 @@ def test_an_odd_value_in_a_column_that_counts_is_refused(models, make_orders, co
     assert_array_equal(models[column].predict(make_orders(20, 1).assign(**{column: value})), -1)
 
 
+def test_a_trace_of_weight_lets_no_odd_value_refuse_or_misplace_a_row(make_orders, monkeypatch):
+    orders, new = make_orders(), make_orders(50, 1)
+    shares = np.zeros(13)
+    shares[[0, 8]] = 0.1, 0.9  # x0 and plan
+    monkeypatch.setattr("activecc.models.relevance.weighing.Weigher.shares", lambda *_: shares)
+    model = open_session(orders, labels=orders["plan"].where(orders.index < 80)).model()
+    assert list(model.place(new.assign(x0=1e6))["cluster_name"]) == list(new["plan"])
+
+
 def test_a_file_may_have_only_blanks_or_none(models, make_orders):
     new = make_orders(20, 1)
     for value, name in (None, "True"), ("2025-03-01", "False"):

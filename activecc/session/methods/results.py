@@ -66,20 +66,22 @@ class Results(SessionCore):
         """Internal: the columns' weights, for whatever describes rows or measures likeness."""
         model = self._state.model
         scales = model.scales if isinstance(model, WeighsColumns) else None
-        return UNWEIGHTED if scales is None else Weighting(self._data.parts, scales)
+        if scales is None or not self._data.parts or (shares := self._shares()) is None:
+            return UNWEIGHTED
+        return Weighting(self._data.parts, scales).without_idle(self._data.X, shares)
 
     def dependence(self) -> Dependence | None:
         """Internal: `relevance` in words, once there is something to say."""
-        state, is_weighted = self._state, self.weighting().scales is not None
+        state, chosen = self._state, self.weighting().chosen
         # Early groups are the model's first guess, and columns without names may be an embedding.
         same = state.stated.must_link
         is_telling = len(same) >= _FEWEST_TELLING and same.any() and not same.all()
-        if not (is_weighted or (is_telling and self._data.has_names)):
+        if not (chosen or (is_telling and self._data.has_names)):
             return None
         if len(state.partition.ids) < 2 or (shares := self._shares()) is None:
             return None
         parts = self._data.parts
-        return find_dependence(parts, shares, is_weighted) if parts else None
+        return find_dependence(parts, shares, chosen) if parts else None
 
     def obvious_pairs(self, count: int) -> dict[Pair, bool]:
         """Up to `count` pairs that the features leave little doubt of, to test an annotator by."""

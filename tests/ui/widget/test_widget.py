@@ -122,6 +122,16 @@ def test_the_example_runs(notebook):
     assert not [out for cell in cells for out in cell.outputs if out.output_type == "stream"]
 
 
+@pytest.mark.slow
+def test_it_says_which_columns_count(show):
+    page, _ = show(f"""
+import numpy as np, pandas as pd
+table = pd.DataFrame(np.random.default_rng(0).random((90, 3))).add_prefix("x")
+table["{MARKUP[:10]}"] = kinds = ["a", "b", "c"] * 30
+open_session(table, labels=kinds[:30] + [None] * 60).widget(autosave=False)""")
+    reads(page, ".dependence", f"1 of the 4 columns: “{MARKUP[:10]}”.")
+
+
 def test_answering_naming_and_running_the_cell_again(show):
     cell = f"""
 texts = [f"{{topic}} {{n}} {MARKUP}" for topic in ("card lost", "refund due") for n in range(8)]
