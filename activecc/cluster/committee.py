@@ -96,7 +96,10 @@ class CommitteeClustering(Clusterer):
         model = model.updated(votes, imported=True)
         # Constraints that may be wrong are weighed, as the model has done, and none is forced.
         is_sound = not rate and not given.closure_graph.conflicting
-        partition = model.partition(_heeded(model, votes) if is_sound else given[:0])
+        enforced = given if is_sound else given[:0]
+        if is_sound and rate is None and len(votes.names) > 1:
+            enforced = votes.by(is_heeded(team_rates(votes, model.left_out_odds()))).constraints
+        partition = model.partition(enforced)
         ids, self.confidence_ = partition.place()
         self.labels_ = np.searchsorted(partition.ids, ids)
         self._predictor, self.n_clusters_ = partition.predictor(), len(partition.ids)
@@ -117,12 +120,6 @@ class CommitteeClustering(Clusterer):
             raise InputError("predict_proba takes no sparse rows. Pass X.toarray(), in blocks.")
         features = self._check_new(X)
         return self._predictor.probabilities(features)
-
-
-def _heeded(model: CommitteeModel, votes: Votes) -> ConstraintSet:
-    if len(votes.names) < 2:
-        return votes.constraints
-    return votes.by(is_heeded(team_rates(votes, model.left_out_odds()))).constraints
 
 
 def too_few_clusters(given: int, found: int) -> str:

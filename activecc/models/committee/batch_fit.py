@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
@@ -63,9 +64,11 @@ def batch_fit(fit: Fit, votes: Votes, distrust: Array | None = None) -> ModelSta
     Each begins with this `distrust` of the annotators, if there is one.
     """
     context, is_first = fit.context, fit.is_untouched
+    known: dict[str, Any] = {}
+    if distrust is not None:
+        known = {"annotators": votes.names, "distrust": distrust}
 
     def run_from(start: ModelState, pooling: int = context.constants.pooled_rounds) -> Fit:
-        known = {} if distrust is None else {"annotators": votes.names, "distrust": distrust}
         found = Fit(context, replace(start, **known), fit.votes)
         for left in reversed(range(context.constants.rounds)):
             state = _step(found, votes, left, left < pooling)

@@ -29,7 +29,9 @@ def opinions(votes: list[Array], points: Array, sites: Array, targets: Array) ->
 
 def pooled(opinions: Array, weights: Array) -> Array:
     """Each site's shares for the groups. An expert without a weight has no say."""
-    return softmax(sum(np.float32(w) * logs for w, logs in zip(weights, opinions, strict=False)))
+    return softmax(
+        np.tensordot(weights[: len(opinions)].astype(np.float32), opinions[: len(weights)], 1)
+    )
 
 
 def fit_pool(opinions: Array, log_messages: Array) -> Array:

@@ -85,7 +85,9 @@ def test_other_starts_find_classes_that_the_first_cuts_across():
     X = rng.random((300, 4))
     X[:, 0] = (stripe + 0.6 * rng.random(300)) / 4
     case = X, stripe % 2, 100, 2, 1
-    assert whole_set_ari(*case) > 0.5 > whole_set_ari(*case, starts=0)
+    # Learned column weights would find the stripes by themselves.
+    with_them, without = (whole_set_ari(*case, starts=n, relevance=False) for n in (12, 0))
+    assert with_them > 0.5 > without
 
 
 @pytest.mark.slow
