@@ -40,6 +40,7 @@ class Views:
         is_loose = (np.bincount(related)[related] == 1) & (
             (columns.usual == 0).mean(axis=1) < _TIED
         )
+        self._loss[np.ix_(is_loose, is_loose)] = _RELATED / 2
         largest = np.bincount(related, columns.given * ~is_loose).max()
         self.cohesion = float(largest + _LOOSE * columns.given[is_loose].sum())
 

@@ -21,7 +21,7 @@ _GIVEN_RANGE = 0.05, 0.95  # of the chance that the features are right as they a
 _ONE_MORE = 0.3  # the chance that a weighting has a further view
 _LIKELIEST_VIEW = 0.1
 # The committee makes use of columns that depend on those that count, and the curves cannot.
-_SEVERED_ODDS, _SEVERED_LOSS = 3, 0.3  # so leaving them out costs log odds, and a share of the loss
+_SEVERED_ODDS, _SEVERED_LOSS = 2, 0.3  # so leaving them out costs log odds, and a share of the loss
 
 # The search
 _MOST_VIEWS, _BEAM, _HOPELESS = 5, 4, 2
