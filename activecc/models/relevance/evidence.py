@@ -13,10 +13,9 @@ from scipy import sparse
 from scipy.special import expit
 
 from activecc._arrays import Array
-from activecc.annotators.votes import Votes
+from activecc.models.relevance.cases import Cases
 from activecc.models.relevance.columns import Columns
 
-_MOST_PAIRS, _MOST_WITNESSES = 300, 200
 # Questions get harder as a weighting proves right. So each stage, twice as long as the last, has
 # a curve of its own, or the late answers would undo what the early ones have shown.
 _FIRST_STAGE = 40
@@ -27,54 +26,24 @@ _TIE = 0.02  # in typical distances; rows that are both nearer than this are abo
 # The chance of "same" is expit(slope × (threshold − z) + pull × coherence), for a distance of z
 # standard deviations above the mean. All curves on these grids are equally likely.
 _THRESHOLDS = np.sinh(np.linspace(-2.5, 0.75, 12))  # among many classes, a match lies far out
-_SLOPES, _PULLS = (0.3, 1.2, 3, 8), (0, 2, 5, 12)
+_SLOPES, _PULLS = np.array([0.3, 1.2, 3, 8]), np.array([0, 2, 5, 12])
 # Both signals are rounded to levels, so that one product with a table gives all curves' likelihood.
 _Z_LEVELS = np.linspace(-2.8, 1.6, 31)  # of the distance's arsinh
 _ROOT_LEVELS = np.linspace(-1, 1, 15)  # of the coherence's root, since most values are small
 
 
 class Evidence:
-    """Of the `votes`, or of an even sample of them. Unless `coherent`, only the distances count."""
+    """Unless `coherent`, only the distances count."""
 
-    def __init__(self, columns: Columns, votes: Votes, coherent: bool) -> None:
-        rng, closure = np.random.default_rng(0), votes.closure
-        rows, first, times = np.unique(votes.pairs, return_index=True, return_counts=True)
-        # The end with fewer answers is the row that was asked about, and comes first.
-        order = np.argsort(times[rows.searchsorted(votes.pairs)], axis=1, kind="stable")
-        side = np.bincount(votes.pair_of, 2.0 * votes.same - 1)
-        decided = np.flatnonzero(side)
-        taken = decided[np.argsort(decided * rng.random(len(decided)))[:_MOST_PAIRS]]
-        pairs, same = np.take_along_axis(votes.pairs, order, axis=1)[taken], side[taken] > 0
-        witnesses = rows[np.argsort(first * rng.random(len(rows)))[:_MOST_WITNESSES]]
-
-        def apart_from(some: Array) -> Array:
-            return closure.apart_among(np.r_[some, witnesses])[: len(some), len(some) :]
-
-        # Labels and moves state little but "same", which any weighting fits that has all rows near.
-        spare = pairs[same, 0][(~same).sum() :]
-        rivals = apart_from(spare) * rng.random((len(spare), len(witnesses)))
-        implied = np.column_stack([spare, witnesses[rivals.argmax(axis=1)]])[rivals.any(axis=1)]
-        asked_at = np.r_[taken, taken[same][(~same).sum() :][rivals.any(axis=1)]]
-        pairs, self._same = np.r_[pairs, implied], np.r_[same, np.zeros(len(implied), bool)]
-        stage = np.log2(1 + asked_at / _FIRST_STAGE).astype(int)
+    def __init__(self, columns: Columns, cases: Cases, coherent: bool) -> None:
+        self._same, self._usual, self._gaps = cases.same, columns.usual, columns.gaps(cases.pairs)
+        stage = np.log2(1 + cases.asked_at / _FIRST_STAGE).astype(int)
         self._stages = [stage == n for n in np.unique(stage)]
-        self._usual, self._gaps = columns.usual, columns.gaps(pairs)
-
-        subjects, partners = pairs.T
-        groups, is_other = closure.groups_of(partners), subjects[:, None] != witnesses
-        is_with = is_other & (groups[:, None] == closure.groups_of(witnesses))
-        is_apart = is_other & apart_from(partners)
-        is_earlier = first[rows.searchsorted(witnesses)] // 2 <= asked_at[:, None]
-        at, to = np.nonzero(np.vstack([is_with & is_earlier, is_apart & is_earlier]) & coherent)
+        at, to = np.nonzero(np.vstack([cases.is_with, cases.is_apart]) & coherent)
         self._witnessed, self._starts = np.unique(at, return_index=True)
-        ends = zip(columns.parts(subjects), columns.parts(witnesses), strict=True)
-        cells = at % max(1, len(pairs)), to
+        ends = zip(columns.parts(cases.pairs[:, 0]), columns.parts(cases.witnesses), strict=True)
+        cells = at % len(cases.pairs), to
         self._to_witnesses = np.array([_squared(a, b)[cells] for a, b in ends], np.float32)
-
-    @property
-    def is_telling(self) -> bool:
-        """Answers of one kind alone show no difference between the columns."""
-        return 0 < self._same.sum() < len(self._same)
 
     @property
     def effort(self) -> int:
@@ -92,7 +61,7 @@ class Evidence:
         root = np.sign(coherence) * np.sqrt(np.abs(coherence))
         cells = (self._same * len(_Z_LEVELS) + _level(np.arcsinh(z), _Z_LEVELS)) * len(_ROOT_LEVELS)
         cells += _level(root, _ROOT_LEVELS)
-        return sum(_averaged_over_curves(cells[:, stage], is_possible) for stage in self._stages)
+        return np.sum([_averaged(cells[:, stage], is_possible) for stage in self._stages], axis=0)
 
     def _coherence(self, weightings: Array, own: Array) -> Array:
         """How well a "same" would cohere with the other answers, from −1 to 1.
@@ -118,7 +87,8 @@ def _level(values: Array, levels: Array) -> Array:
     return steps.clip(0, len(levels) - 1).astype(np.intp)
 
 
-def _averaged_over_curves(cells: Array, is_possible: Array) -> Array:
+def _averaged(cells: Array, is_possible: Array) -> Array:
+    """The log of each weighting's mean likelihood over the curves that are possible for it."""
     table, starts = _log_chances(), np.arange(len(cells) + 1) * cells.shape[1]
     counts = np.ones(cells.size, np.float32), cells.ravel(), starts
     by_curve = sparse.csr_array(counts, shape=(len(cells), len(table))) @ table
@@ -130,7 +100,7 @@ def _averaged_over_curves(cells: Array, is_possible: Array) -> Array:
 @cache
 def _log_chances() -> Array:
     """For each answer and each two levels, under each curve."""
-    signals = (-1, 1), np.sinh(_Z_LEVELS), _ROOT_LEVELS * np.abs(_ROOT_LEVELS)
+    signals = np.array([-1, 1]), np.sinh(_Z_LEVELS), _ROOT_LEVELS * np.abs(_ROOT_LEVELS)
     sign, z, coherence, threshold, slope, pull = np.ix_(*signals, _THRESHOLDS, _SLOPES, _PULLS)
     chance = expit(sign * (slope * (threshold - z) + pull * coherence))
     table = np.log(_SLIP + (1 - 2 * _SLIP) * chance).astype(np.float32)

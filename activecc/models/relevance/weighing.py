@@ -10,6 +10,7 @@ from scipy.special import logit, softmax
 
 from activecc._arrays import Array
 from activecc.annotators.votes import Votes
+from activecc.models.relevance.cases import Cases
 from activecc.models.relevance.columns import Columns
 from activecc.models.relevance.evidence import Evidence
 from activecc.models.relevance.views import Views
@@ -49,9 +50,9 @@ class Weigher:
 
     def shares(self, votes: Votes, now: Array) -> Array:
         """The weighting to go on with: the one of `now`, unless another is clearly better."""
-        if not (evidence := Evidence(self.columns, votes, self._coherent)).is_telling:
+        if not (cases := Cases(votes)).is_telling:
             return now
-        weightings, chances = self._posterior(evidence, now)
+        weightings, chances = self._posterior(Evidence(self.columns, cases, self._coherent), now)
         given, counts = self.columns.given, chances @ (weightings > 0)
         found = chances @ weightings * (counts > _COUNTED * counts.max())
         found /= found.sum()

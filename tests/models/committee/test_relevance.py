@@ -10,6 +10,7 @@ from activecc.experiments import random_constraints
 from activecc.experiments.raw_tables import orders
 from activecc.models.committee import contexts
 from activecc.models.protocol import Layout
+from activecc.models.relevance.cases import Cases
 from activecc.models.relevance.columns import Columns
 from activecc.models.relevance.evidence import Evidence
 from activecc.models.relevance.views import Views
@@ -128,7 +129,7 @@ def test_coherence_tells_for_a_column_whose_classes_alternate():
     votes = Votes(ConstraintSet.from_pairs(pairs, truth[pairs[:, 0]] == truth[pairs[:, 1]]))
 
     def lead(coherent):
-        found = Evidence(columns_of(X), votes, coherent).log_likelihood(np.eye(2, dtype="f"))
+        found = Evidence(columns_of(X), Cases(votes), coherent).log_likelihood(np.eye(2, dtype="f"))
         return found[0] - found[1]
 
     assert lead(True) > 15 > lead(False)
@@ -148,5 +149,7 @@ def test_a_run_of_different_among_many_classes_does_not_speak_for_a_category():
     columns = Columns(X, Layout(np.array([0, 1]), np.zeros(2, bool)), np.arange(300), 0)
     pairs = np.flatnonzero(category == 0)[:60].reshape(-1, 2)
     votes = Votes(ConstraintSet.from_pairs(pairs, np.arange(30) == 0))
-    by_category, by_vector = Evidence(columns, votes, True).log_likelihood(np.eye(2, dtype="f"))
+    by_category, by_vector = Evidence(columns, Cases(votes), True).log_likelihood(
+        np.eye(2, dtype="f")
+    )
     assert by_vector > by_category + 10
