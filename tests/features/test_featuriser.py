@@ -55,8 +55,8 @@ def test_a_row_has_the_same_features_alone_and_in_any_order_of_columns(orders):
 def test_features_have_names_and_keep_the_index(orders):
     out = Featuriser(ignore="day").set_output(transform="pandas").fit_transform(orders)
     assert list(out.index) == list(orders.index)
-    assert list(out.columns[:3]) == ["amount", "channel=web", "channel="]
-    assert list(out.columns[5:7]) == ["paid=true", "note[0]"]
+    assert list(out.columns[:4]) == ["amount", "amount is blank", "channel=web", "channel="]
+    assert list(out.columns[6:8]) == ["paid=true", "note[0]"]
     assert list(out["paid=true"] > 0) == list(orders["paid"])
 
 
@@ -66,7 +66,8 @@ def test_a_new_category_and_a_word_among_numbers_are_named(orders):
     with pytest.warns(ActiveCCWarning) as said:
         X = featuriser.transform(new)
     assert ["'many'" in str(said[0].message), "'fax'" in str(said[1].message)] == [True, True]
-    assert X[0, 0] == X[1, 0] > 0 and not X[0, 1:].any() and X[1, 1] > 0
+    assert (X[0, :2] == X[1, :2]).all() and X[0, :2].all()
+    assert not X[0, 2:].any() and X[1, 2] > 0
 
 
 def test_texts_in_a_cross_validated_pipeline():
