@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from activecc._arrays import Array, Pair
+from activecc.annotators.rates import is_heeded
 from activecc.annotators.votes import Votes
 from activecc.selection.eligibility import Eligibility
 
@@ -33,6 +34,7 @@ class Seat:
         if self.is_alone:
             return
         rates, self._suspicion = judge()
+        self._is_heeded = is_heeded(rates)
         team = [votes.names[n] for n in np.argsort(rates.sum(axis=1), kind="stable")]
         if annotator in team:
             self._rank = team.index(annotator)
@@ -64,7 +66,8 @@ class Seat:
         if turn % (_EARLY_EVERY if turn <= _EARLY_ANSWERS else _LATER_EVERY):
             return None
         once = np.flatnonzero(np.bincount(votes.pair_of)[votes.pair_of] == 1)
-        once = once[~votes.binding[once]]
+        # A guess is not worth a better annotator's check.
+        once = once[~votes.binding[once] & self._is_heeded[votes.annotator_of[once]]]
         sureness = np.abs(self._suspicion[once] - 0.5)
         ranked = votes.constraints.pairs[once[np.argsort(sureness, kind="stable")]].tolist()
         return next(((i, j) for i, j in ranked if eligible.is_new(i, j)), None)

@@ -42,3 +42,13 @@ def test_an_undo_takes_ones_own_answer_and_spares_a_models(blobs, tmp_path):
         assert session.undo() is None
     with Session(blobs[0], path=tmp_path / "j") as again:
         assert [c.annotator for c in again.constraints] == ["model:m"]
+
+
+def test_no_second_opinion_is_spent_on_a_guess(iris):
+    X, y = iris
+    rows = np.random.default_rng(0).permutation(150)[:98].reshape(-1, 2)
+    session = Session(X, random_state=0)
+    for n, (i, j) in enumerate(rows.tolist()):  # ana's next answer is her twentieth
+        session.tell((i, j), *((bool(y[i] == y[j]), "ana") if n < 19 else (True, "spam")))
+    question = session.ask("ana")
+    assert sorted((question.i, question.j)) not in np.sort(rows).tolist()
