@@ -76,7 +76,11 @@ class SessionData:
         if self.dataset is None or self.dataset.features is None:
             return None
         _, starts, is_mark = zip(*self.dataset.features.parts(), strict=True)
-        return Layout(np.array(starts), np.array(is_mark))
+        # Beside a number that never varies, such as a 1 for a tick, the blanks are the content.
+        marks = zip(starts, is_mark, strict=True)
+        return Layout(
+            np.array(starts), np.array([m and np.ptp(self.X[:, at - 1]) > 0 for at, m in marks])
+        )
 
     @cached_property
     def parts(self) -> list[Part]:

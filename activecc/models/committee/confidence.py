@@ -50,7 +50,9 @@ class Confidence:
     def calibrated(self, cohesion: float) -> Array:
         share = expit(self.overall_signals(cohesion) @ OVERALL_WEIGHTS)
         odds = self.site_signals() @ SITE_WEIGHTS
-        return expit(odds + shift_to_mean(odds, share))
+        # The signs are of how well unasked rows are guessed. Answers speak for themselves.
+        asked = np.isin(self._fit.context.geometry.rows, self._fit.votes.pairs).mean() ** 2
+        return asked * self.own + (1 - asked) * expit(odds + shift_to_mean(odds, share))
 
     def overall_signals(self, cohesion: float) -> Array:
         """The last four fade, since the answers come to correct the model's own opinion.

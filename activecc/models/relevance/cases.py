@@ -8,6 +8,7 @@ from activecc._arrays import Array
 from activecc.annotators.votes import Votes
 
 _MOST_PAIRS, _MOST_WITNESSES = 300, 200
+_SURPLUS = 10  # of one row's must-links, so many count beyond twice its cannot-links
 
 
 class Cases:
@@ -32,7 +33,7 @@ class Cases:
         self.same = side[self.asked_at] > 0
         seen = self._early(first, _MOST_WITNESSES)
         self.witnesses = rows[seen]
-        self._add_implied()
+        self._balance(first[seen] // 2)
 
         subjects, partners = self.pairs.T
         counts = (first[seen] // 2 <= self.asked_at[:, None]) & (
@@ -53,13 +54,23 @@ class Cases:
     def _apart_from(self, rows: Array) -> Array:
         return self._closure.apart_among(np.r_[rows, self.witnesses])[: len(rows), len(rows) :]
 
-    def _add_implied(self) -> None:
-        """Labels and moves state little but "same", which fits any weighting that has all near."""
-        spare = np.flatnonzero(self.same)[(~self.same).sum() :]
-        rivals = self._apart_from(self.pairs[spare, 0]).astype(float)
-        rivals *= self._rng.random(rivals.shape)
-        spare, others = spare[rivals.any(axis=1)], rivals.argmax(axis=1)[rivals.any(axis=1)]
-        implied = np.column_stack([self.pairs[spare, 0], self.witnesses[others]])
-        self.pairs = np.r_[self.pairs, implied]
-        self.asked_at = np.r_[self.asked_at, self.asked_at[spare]]
-        self.same = np.r_[self.same, np.zeros(len(spare), bool)]
+    def _balance(self, mentioned_at: Array) -> None:
+        """Labels and moves tie many rows to one, which favours columns in which that is central.
+
+        Implied cannot-links to the same row cancel that. Must-links far beyond them are left out.
+        """
+        hubs, counts = np.unique(self.pairs[self.same, 1], return_counts=True)
+        hubs, kept, implied = hubs[counts > 1], np.ones(len(self.same), bool), []
+        for hub, is_apart in zip(hubs, self._apart_from(hubs), strict=True):
+            own = self.pairs[:, 1] == hub
+            links, refused = np.flatnonzero(own & self.same), self.pairs[own & ~self.same, 0]
+            others = self._rng.permutation(
+                np.flatnonzero(is_apart & ~np.isin(self.witnesses, refused))
+            )
+            others = others[: max(0, len(links) - len(refused))]
+            implied += [(self.witnesses[at], hub, mentioned_at[at]) for at in others]
+            kept[links[_SURPLUS + 2 * (len(refused) + len(others)) :]] = False
+        added = np.array(implied, np.intp).reshape(-1, 3)
+        self.pairs = np.r_[self.pairs[kept], added[:, :2]]
+        self.same = np.r_[self.same[kept], np.zeros(len(added), bool)]
+        self.asked_at = np.r_[self.asked_at[kept], added[:, 2]]

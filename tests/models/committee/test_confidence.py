@@ -72,3 +72,8 @@ def test_any_mean_can_be_reached(mean):
     odds = np.array([-6.0, 0, 0, 6])
     chances = 1 / (1 + np.exp(-odds - shift_to_mean(odds, mean)))
     assert chances.mean() == pytest.approx(mean, abs=1e-5)
+
+
+def test_a_tiny_table_that_the_answers_settle_is_sure():
+    X, y = np.random.default_rng(0).random((6, 9)), np.arange(6) % 3
+    assert Session(X, random_state=0).run(LabelOracle(y), 50).confidence().min() > 0.9

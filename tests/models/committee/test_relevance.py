@@ -153,3 +153,8 @@ def test_a_run_of_different_among_many_classes_does_not_speak_for_a_category():
         np.eye(2, dtype="f")
     )
     assert by_vector > by_category + 10
+
+
+def test_a_column_of_ticks_and_blanks_is_enough():
+    ticks = pd.DataFrame({"flag": [1, None, 1] * 20})
+    assert ari(ticks["flag"].isna(), open_session(ticks).labels()) == 1
