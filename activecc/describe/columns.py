@@ -14,6 +14,7 @@ from activecc._text import shorten
 from activecc.describe.sample import Sample, Trait, best_of_each
 from activecc.features.encoders import read_categories
 from activecc.io.tables import Column
+from activecc.io.tables.cells import cell_text
 
 _WEAKEST = 0.25
 _QUANTILES = np.linspace(0, 1, 33)
@@ -118,6 +119,24 @@ class Blanks:
 
     def _text(self, row: int) -> str:
         return f"{self._scale.name} is {'blank' if self._is_blank(row) else 'filled in'}"
+
+
+class BlankTexts:
+    """Only blanks are told, since a group that has texts is better known by their words."""
+
+    def __init__(self, column: Column) -> None:
+        self._column = column
+
+    @cached_property
+    def _is_blank(self) -> Array:
+        return np.fromiter((not cell_text(cell).strip() for cell in self._column), bool)
+
+    def traits(self, sample: Sample) -> list[list[Trait]]:
+        found = _telling_values(sample, self._is_blank[sample.rows], self._text, self._column.name)
+        return [[trait for trait in traits if trait.text] for traits in found]
+
+    def _text(self, row: int) -> str:
+        return f"{shorten(self._column.name, 40)} is blank" if self._is_blank[row] else ""
 
 
 class Categories:

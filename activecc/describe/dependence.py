@@ -63,6 +63,12 @@ def find_dependence(parts: list[Part], shares: Array, chosen: list[Any]) -> Depe
         return None
     counted = [_share(column, by_column[column]) for column in chosen or by_column]
     counted.sort(key=lambda one: -one.share)
+    stands_out = sum(one.share for one in counted[:_NAMED_OF_MANY]) >= _STANDING_OUT
+    if not (stands_out or 0 < len(chosen) < n_columns):
+        return None
+    listed = [one for one in counted if one.share >= NEGLIGIBLE * counted[0].share]
+    # Columns that count as given may still do nothing, as beside a text that outweighs them.
+    counted = counted if chosen else listed
     leading = [one for one in counted if one.share >= _LEADING * counted[0].share]
     most = _joined(leading[:_NAMED_OF_MANY])
     every = "both columns" if n_columns == 2 else f"all {n_columns:,} columns"
@@ -70,13 +76,10 @@ def find_dependence(parts: list[Part], shares: Array, chosen: list[Any]) -> Depe
     if len(counted) < n_columns:
         told = f": {_joined(counted)}" if len(counted) <= _MOST_NAMED else f", most on {most}"
         message = f"The groups depend on {some}{told}."
-    elif sum(one.share for one in counted[:_NAMED_OF_MANY]) < _STANDING_OUT:
-        return None
     elif len(leading) == n_columns:
         message = f"The groups depend on {every} about equally."
     else:
         message = f"{every.capitalize()} count, and the groups depend most on {most}."
-    listed = [one for one in counted if one.share >= NEGLIGIBLE * counted[0].share]
     return Dependence(message, listed[:_MOST_LISTED])
 
 

@@ -5,14 +5,22 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 from scipy import sparse
 
 from activecc._arrays import Array, Matrix
 from activecc._text import printable, shorten
-from activecc.describe.columns import DATE_WORDS, NUMBER_WORDS, Blanks, Categories, Scale, Scales
+from activecc.describe.columns import (
+    DATE_WORDS,
+    NUMBER_WORDS,
+    Blanks,
+    BlankTexts,
+    Categories,
+    Scale,
+    Scales,
+)
 from activecc.describe.sample import Sample, Trait
 from activecc.describe.weighting import UNWEIGHTED, Weighting
 from activecc.describe.words import Words
@@ -63,6 +71,7 @@ class Describer:
         self._header = getattr(data, "columns", None)
         self._has_columns = has_columns
         self._words = lru_cache(2)(Words)
+        self._blank_texts = cache(BlankTexts)
 
     def __call__(
         self,
@@ -79,7 +88,8 @@ class Describer:
         nothing: list[list[Trait]] = [[] for _ in sample.ids]
         texts = tuple(column for column in self._texts if self._counts(column.name, weighting))
         words = self._words(texts).traits(sample) if texts else nothing
-        sources: list[Categories | Blanks] = [
+        sources: list[Categories | Blanks | BlankTexts] = [
+            *map(self._blank_texts, texts),
             *(one for one in self._categories if self._counts(one.column.name, weighting)),
             *(
                 Blanks(self.X, scale)

@@ -82,7 +82,7 @@ class Sample:
         error = np.sqrt(np.abs(overall * (1 - overall))) * self.noise()[groups]
         # What all of a group's rows have, and no other, is telling however few they are.
         is_clear = inside - outside > np.minimum(_CLEAR * error, 0.9)
-        return Contrast(groups, marks, inside, outside, is_clear | (sizes == total))
+        return Contrast(groups, marks, inside, outside, is_clear & (sizes < total))
 
 
 def random_rows(n_rows: int, most: int) -> Array:

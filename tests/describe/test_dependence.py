@@ -119,3 +119,32 @@ def test_typical_rows_are_central_in_the_column_that_counts(make_orders):
         is_sure = is_own & (session.confidence() >= np.median(session.confidence()[is_own]))
         gaps = (orders["amount"] - orders["amount"][is_own].mean()).abs()
         assert gaps[rows].max() <= gaps[is_sure].quantile(0.3)
+
+
+def test_columns_that_count_as_given_and_do_nothing_are_not_named():
+    told = sentence({"a": 0.004, "b": 0.002, "text": 0.994}, is_weighted=False)
+    assert told == "The groups depend on 1 of the 3 columns: “text”."
+
+
+def test_a_group_of_blank_texts_is_described():
+    notes = [f"the parcel number {n} came late again" if n % 2 else None for n in range(60)]
+    frame = pd.DataFrame({"note": notes, "size": np.arange(60) % 7})
+    dataset = open_session(frame, text_model="tf-idf").dataset
+    found = Describer(dataset)(np.arange(60) % 2)
+    assert found[0].text == "note is blank"
+    assert "parcel" in found[1].text
+    assert "note" not in found[1].text
+
+
+def test_the_models_weights_are_not_told_of_a_clusterers_groups(make_orders):
+    orders = make_orders(120)
+    session = open_session(orders, labels=known(orders["plan"]), clusterer="pckmeans")
+    assert session.dependence() is None
+    assert session.weighting().scales is None
+    assert session.relevance().nunique() == 1
+    assert (session.model().predict(orders) == session.labels()).mean() > 0.9
+
+
+def test_nothing_sets_one_group_of_all_rows_apart(make_orders):
+    orders = make_orders(120)
+    assert Describer(open_session(orders).dataset)(np.zeros(120, int))[0].text == ""

@@ -48,7 +48,8 @@ class Results(SessionCore):
         """How much the clusters depend on each column, as shares that sum to one.
 
         The shares are equal before the first answer, and where the columns are not weighed: in an
-        embedding, and under a `metric` of your own. Images and distances have no columns.
+        embedding, in sparse rows, under any `metric` but the Euclidean, and with a `clusterer`.
+        Images and distances have no columns.
         """
         names = pd.Index([part.column for part in self._data.parts], tupleize_cols=False)
         if (shares := self._shares()) is None:
@@ -58,7 +59,9 @@ class Results(SessionCore):
 
     def _shares(self) -> Array | None:
         state = self._state
-        if isinstance(state.model, WeighsColumns) and len(state.stated):
+        # A clusterer gets the features as they are given, and keeps its reasons to itself.
+        is_own = self._engine.clusterer is None
+        if is_own and isinstance(state.model, WeighsColumns) and len(state.stated):
             return state.model.relevance(state.ids_of)
         return None
 
