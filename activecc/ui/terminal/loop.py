@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from rich.console import Console
 
 from activecc.errors import FileError, InputError
-from activecc.session.accuracy import USUAL_SIZE
+from activecc.session.accuracy import UNMEASURED, USUAL_SIZE
 from activecc.ui.controller.annotator import MODES, AnnotatorController
 from activecc.ui.controller.prompts import WORDS, AnyPrompt, ChoicePrompt, Prompt, ProposalPrompt
 from activecc.ui.terminal import keys
@@ -49,7 +49,7 @@ class _Terminal:
         if window.is_piped:
             controller.ask_no_proposals()
         # In a pipe these take a whole word, so that a stray c in a script stays harmless.
-        others = ["u", "r", *((*MODES, "groups") if window.is_piped else "cga")]
+        others = ["u", "r", "a", *((*MODES, "groups") if window.is_piped else "cg")]
         others += ["b"] if controller.inside else []
         was_checking = False
         while True:
@@ -125,6 +125,8 @@ class _Terminal:
         return f"Last answer: {said}. {told}".strip()
 
     def _accuracy(self) -> str:
+        if self._window.is_piped:  # a screen of its own would swallow the answers that follow
+            return self._controller.views.accuracy() or UNMEASURED
         self._window.drop_early()
         if self._window.choose(accuracy_screen(self._controller), ["s", "b", keys.ESCAPE]) == "s":
             return self._controller.begin_check(USUAL_SIZE)

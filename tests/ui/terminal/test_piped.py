@@ -81,3 +81,9 @@ def test_an_input_that_nohup_has_made_unreadable_is_at_its_end(shop):
     with Path(os.devnull).open("w") as unreadable:
         subprocess.run(command, stdin=unreadable, cwd=shop.parent, check=True)
     assert len(pd.read_csv(shop.with_name("out.csv"))) == 45
+
+
+def test_the_accuracy_is_told_and_swallows_no_answer(cli, shop):
+    result = cli(LABEL, keys="a\ny\n")
+    assert "Ignored" not in result.err and "has not been measured" in result.out
+    assert [event.same for event in events()] == [True]
