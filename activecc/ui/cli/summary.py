@@ -40,7 +40,7 @@ def summarise_clusters(
     ids, members, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     means = np.bincount(members, confidence) / sizes
     groups = [
-        {"cluster": cluster, "name": names.get(cluster), "rows": size, "confidence": round(mean, 3)}
+        {"cluster": cluster, "name": names.get(cluster), "rows": size, "confidence": mean}
         for cluster, size, mean in zip(ids.tolist(), sizes.tolist(), means.tolist(), strict=True)
     ]
     for group in groups:

@@ -63,7 +63,7 @@ def page_of(controller: AnnotatorController, listing: Listing, hits: Hits | None
         | {"marked_name": _marked_name(controller, row, query, fit)}
         | {"cells": [_part(shown(column, row), query) for column in columns]}
         | {"group": cards.group(controller, int(labels[row]))}
-        | {"confidence": round(float(confidence[row]), 3)}
+        | {"confidence": float(confidence[row])}
         for row, fit in zip(rows[places].tolist(), fits[places].tolist(), strict=True)
     ]
     return {

@@ -117,7 +117,7 @@ export function rowsPanel(page) {
   }
 
   const linkTo = (group) => button(groupLabel(group), () => open({ cluster: group.id }), { className: "bare" });
-  const percent = (share) => `${Math.floor(100 * share)}%`;
+  const percent = (share) => (share > 0 && share < 0.01 ? "<1%" : share > 0.99 && share < 1 ? ">99%" : `${Math.round(100 * share)}%`);
 
   function table(listed) {
     const hasGroups = view.cluster === undefined;
