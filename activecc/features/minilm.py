@@ -60,8 +60,7 @@ class MiniLM(PassageVectors[Tokens]):
             raise InputError(
                 f"The texts' features need the model {MODEL} (revision {self.revision[:7]}), which "
                 f"is not on this machine and cannot be downloaded ({error}). Try again with a "
-                "connection. Or give a journal other features, by `activecc label` with "
-                "--text-model tf-idf."
+                "connection. Texts that are labelled with --text-model tf-idf need no download."
             ) from error
 
     def coverage(self, texts: Sequence[str]) -> float:

@@ -98,7 +98,8 @@ def _n_together(check: SpotCheck) -> int:
 
 
 def _headline(check: SpotCheck, n_judged: int, precision: Interval, recall: Interval) -> str:
-    basis = count(n_judged, "random pair") if check.strata else "all pairs"
+    is_whole = n_judged == sum(stratum.size for stratum in check.strata)
+    basis = "all pairs" if is_whole else count(n_judged, "random pair")
     first = f"of the pairs of rows that share a group, {_worded(precision, 'belong together')}"
     return (
         f"Measured on {basis}: {first if _n_together(check) else 'no two rows share a group'}. "

@@ -57,6 +57,7 @@ def test_on_a_few_rows_it_asks_all_new_pairs_and_is_exact():
         answer(session, questions, truth)
         for share, exact in zip(figures(session), expected, strict=False):
             assert share.low == share.estimate == share.high == pytest.approx(exact)
+        assert "Measured on all pairs" in str(session.accuracy())
     assert "all pairs" in str(session.accuracy()) and "not changed" in str(session.accuracy())
 
 
