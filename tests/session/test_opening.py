@@ -1,5 +1,6 @@
 """`open_session`, and the journals that it shares with the commands."""
 
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -176,3 +177,12 @@ def test_askable_survives_a_resume(cli, shop, id_column):
     session = open_session("j.jsonl")
     asked = session.to_frame()["sku"][session.constraints.pairs.ravel()]
     assert len(asked) == 6 and set(asked) <= {f"P{n}" for n in range(10)}
+
+
+def test_a_session_of_a_table_can_be_pickled(frame):
+    session = open_session(frame)
+    session.tell((0, 1), False)
+    copy = pickle.loads(pickle.dumps(session))
+    assert copy.to_frame().equals(session.to_frame())
+    assert list(copy.dataset.table.rows()) == list(session.dataset.table.rows())
+    assert copy.ask() == session.ask()

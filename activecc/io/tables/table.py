@@ -86,6 +86,16 @@ class SpooledStorage:
         self._lock = threading.Lock()
         weakref.finalize(self, self._file.close)
 
+    def __reduce__(self) -> tuple[type, tuple[()], tuple[Any, ...]]:
+        """Neither a file nor a lock can be pickled, so a copy gets its own."""
+        with self._lock:
+            self._file.seek(0)
+            return type(self), (), (self.starts, self.width, self._offsets, self._file.read())
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.starts, self.width, self._offsets, content = state
+        self._file.write(content)
+
     @classmethod
     def of(cls, rows: Iterable[Sequence[Any]], width: int) -> SpooledStorage:
         storage, rows = cls(), iter(rows)
