@@ -198,8 +198,11 @@ class Regroups(Protocol):
     def resumed(self, votes: Votes, outline: Outline, ids_of: ByRow, n_added: int) -> Model:
         """Going on from an outline. `ids_of` gives the clusters shown then, or −1 if unknown."""
 
-    def strangers(self, is_new: Array) -> list[Array]:
-        """Sets of new rows that are like each other and unlike the old, the most typical first."""
+    def strangers(self, votes: Votes, is_new: Array) -> list[Array]:
+        """Sets of new rows that are like each other and unlike the old, the most typical first.
+
+        Likeness is that of the model which is `resumed` with these `votes`.
+        """
 
 
 @runtime_checkable

@@ -95,7 +95,7 @@ class Engine:
         return self._history.lag(self.log)
 
     def strangers(self) -> Sequence[Array]:
-        return self._history.strangers(self.log.path)
+        return self._history.strangers(self.log)
 
     def save(self, at_once: bool) -> None:
         if self._snapshot is not None:

@@ -31,7 +31,7 @@ class ModelHistory:
         self.path: Path = []
         self.states: dict[int, SavedState] = {0: first.saved()}
         self._taken = 0
-        self._strangers: tuple[Checkpoint, Sequence[Array]] | None = None
+        self._strangers: tuple[Path, Sequence[Array]] | None = None
 
     def follow(self, log: EventLog) -> Model:
         """Go back to the last state that still lies on the log's path, and on from there."""
@@ -69,13 +69,15 @@ class ModelHistory:
                 before = earlier or self._restored(log, taken - 1)
             else:
                 before = self.first if end == start else model
-            earlier, model = model, self._updated(before, path[taken:end], answers)
+            earlier, model = model, self._updated(log, before, path[taken:end], answers)
             yield (taken := end), model
 
-    def _updated(self, model: Model, entries: Path, answers: StandingAnswers) -> Model:
+    def _updated(
+        self, log: EventLog, model: Model, entries: Path, answers: StandingAnswers
+    ) -> Model:
         last, votes, groups = entries[-1], answers.tally.heard, answers.groups
         if isinstance(last, Checkpoint) and len(last.outline.rows):
-            outline = self._with_topics(last, answers)
+            outline = self._with_topics(log, last, answers)
             model = _regrouping(model).resumed(votes, outline, last.ids_of, groups.n_added)
         elif is_import(last) or not isinstance(last, Shaping):
             model = model.updated(votes, imported=isinstance(last, Checkpoint) or is_import(last))
@@ -85,20 +87,23 @@ class ModelHistory:
             return _regrouping(model).regrouped(votes, groups.decisions(), {})
         return model
 
-    def strangers(self, path: Path) -> Sequence[Array]:
+    def strangers(self, log: EventLog) -> Sequence[Array]:
         """The new rows that fit no group at the path's last checkpoint, in sets of like ones."""
-        if not (start := start_of(path)):
+        if not (start := start_of(log.path)):
             return []
-        checkpoint = path[start - 1]
+        path, checkpoint = log.path[:start], log.path[start - 1]
         assert isinstance(checkpoint, Checkpoint)
-        if self._strangers is None or self._strangers[0] is not checkpoint:
-            self._strangers = checkpoint, _regrouping(self.first).strangers(checkpoint.is_new)
+        if self._strangers is None or self._strangers[0] != path:
+            votes = log.standing_after(start).tally.heard
+            self._strangers = path, _regrouping(self.first).strangers(votes, checkpoint.is_new)
         return self._strangers[1]
 
-    def _with_topics(self, checkpoint: Checkpoint, answers: StandingAnswers) -> Outline:
+    def _with_topics(
+        self, log: EventLog, checkpoint: Checkpoint, answers: StandingAnswers
+    ) -> Outline:
         """Each set of several strangers starts as a cluster of its own."""
         old = checkpoint.outline
-        topics = [rows for rows in self.strangers([checkpoint]) if len(rows) > 1]
+        topics = [rows for rows in self.strangers(log) if len(rows) > 1]
         if not topics:
             return old
         rows, topic = np.concatenate(topics), np.arange(len(topics)).repeat(list(map(len, topics)))

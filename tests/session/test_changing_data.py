@@ -214,3 +214,21 @@ def test_a_plug_in_is_never_asked_for_more_clusters_than_there_are_rows(path):
             session.place([row], name)
     with Session(X[:2], path=path) as session:
         assert [session.names[cluster] for cluster in session.labels()] == ["a", "b"]
+
+
+@pytest.mark.parametrize("is_new_value", [True, False])
+def test_a_new_value_in_the_column_that_counts_is_a_new_topic(path, make_orders, is_new_value):
+    orders = make_orders(170)
+    regions = pd.factorize(orders["region"])[0]
+    with open_session(orders[:150], journal=path) as session:
+        session.run(LabelOracle(regions[:150]), 40)
+    if is_new_value:
+        orders.loc[150:, "region"] = "abroad"
+    with pytest.warns(ActiveCCWarning) as told:
+        session = open_session(orders, journal=path)
+    with session:
+        labels = session.labels()
+    assert ("20 new rows fit no group" in str(told[0].message)) == is_new_value
+    assert ari(orders["region"], labels) == 1
+    with open_session(orders, journal=path) as again:
+        assert (again.labels() == labels).all()

@@ -230,8 +230,9 @@ class CommitteeModel:
         state = resumed_state(context, outline, ids_of(self.sample), votes, n_added)
         return self._at(replace(state, weighed_at=len(votes)), votes)
 
-    def strangers(self, is_new: Array) -> list[Array]:
-        return find_strangers(self._geometry, is_new)
+    @single_threaded()
+    def strangers(self, votes: Votes, is_new: Array) -> list[Array]:
+        return find_strangers(self._contexts.favoured(votes, self._context).geometry, is_new)
 
     def lesser_half(self, rows: Array) -> Array:
         sites = self._geometry.sites(rows)

@@ -34,6 +34,8 @@ def find_strangers(geometry: Geometry, is_new: Array) -> list[Array]:
     is_strange = is_new & (gap > _FAR**2 * old_gap.max())
     for sites in _regions_of_new_rows(graph, is_new):
         is_strange[sites] |= np.mean(gap[sites] > old_gap[nearest[sites]]) > _REMOTE
+    # Where only a category counts, a new value is as far from the old ones as those are apart.
+    is_strange |= _in_piles_of_new_rows(geometry.columns, is_new) & (_FAR**2 * gap > old_gap.max())
     found = []
     for sites in _components(graph, is_strange):
         points = geometry.smoothed[sites]
@@ -58,6 +60,17 @@ def _regions_of_new_rows(graph: sparse.csr_array, is_new: Array) -> Iterator[Arr
         evidence = len(sites) * rel_entr([share, 1 - share], [usual, 1 - usual]).sum()
         if share > usual and evidence > np.log(len(is_new) / _FALSE_ALARM):
             yield sites[is_new[sites]]
+
+
+def _in_piles_of_new_rows(points: Array, is_new: Array) -> Array:
+    """Whether a site has only new copies, and more of them than chance would give.
+
+    The graph cannot show that, since it has one node for all copies.
+    """
+    pile = np.unique(points, axis=0, return_inverse=True)[1].ravel()
+    evidence = -np.bincount(pile) * np.log(is_new.mean())
+    is_unlikely = evidence > np.log(len(is_new) / _FALSE_ALARM)
+    return (is_unlikely & (np.bincount(pile, ~is_new) == 0))[pile]
 
 
 def _components(graph: sparse.csr_array, is_inside: Array) -> Iterator[Array]:
