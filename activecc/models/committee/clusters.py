@@ -27,7 +27,7 @@ def join_groups(fit: Fit, count: int | None) -> Array:
 
     With a `count`, the likeliest joins are made until so many clusters are left. Without, a group
     joins one of its few likeliest if that is more likely right than wrong. So does a stray,
-    which is a nuisance to a person, if few pairs of rows are at risk and many clusters are left.
+    which is a nuisance to a person, if few rows are at risk and many clusters are left.
     """
     sizes, constants = fit.merges.sizes, fit.context.constants
     odds, evidence = fit.merges.odds.copy(), fit.inference.merge_evidence.copy()
@@ -46,8 +46,9 @@ def join_groups(fit: Fit, count: int | None) -> Array:
     merit, fewest = odds[groups, others], count or 1.0
     if count is None:
         fewest = constants.shown * expit(-odds).prod(axis=1).sum()
-        risk = (0.5 - expit(merit)) * sizes[groups] * sizes[others]
-        pays = (risk < constants.cluster_cost * sizes.mean()) & (merit > _IMPOSSIBLE)
+        # The rows that a join is expected to misplace, which count for more in a large group.
+        risk = (1 - 2 * expit(merit)) * sizes[groups] * (sizes[others] / sizes.mean()).clip(1)
+        pays = (risk < constants.cluster_cost) & (merit > _IMPOSSIBLE)
         # Of unlikely joins, one with a small group is the lesser risk.
         merit = np.where(pays, merit - (merit < 0) * np.log(sizes[others]) / 2, -np.inf)
     order = np.argsort(-merit, kind="stable")[: np.isfinite(merit).sum()]
