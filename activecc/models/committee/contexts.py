@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils.extmath import row_norms
 
 from activecc._arrays import Array, Matrix
 from activecc.annotators.votes import Votes
@@ -19,6 +20,7 @@ from activecc.models.relevance.weighing import AS_GIVEN, Weigher
 
 _FEWEST_ROWS = 10  # that show whether columns depend on each other
 _MOST_COLUMNS = 300
+_ROUNDING = 1e-5
 _FEWEST_ANSWERS = 4
 _GROWTH = 0.1  # of the answers, at which the columns are weighed anew
 _FEWEST_NODES, _NODES_PER_ANSWER = 800, 10
@@ -96,13 +98,15 @@ class Contexts:
 def _weigher(
     distance: Dissimilarity, layout: Layout | None, sample: Array, constants: Constants, seed: int
 ) -> Weigher | None:
-    """None for an embedding, and for a metric that the user has chosen."""
+    """None for a metric that the user has chosen, and for an embedding: wide or unit rows."""
     X = distance.X
-    if layout is None and X.shape[1] <= constants.coordinates:
-        layout = Layout.plain(X.shape[1])
-    is_table = distance.metric == "euclidean" and not sparse.issparse(X)
-    if layout is None or not (is_table and constants.relevance):
+    if distance.metric != "euclidean" or sparse.issparse(X) or not constants.relevance:
         return None
+    if layout is None:
+        is_narrow = X.shape[1] <= constants.coordinates
+        if not is_narrow or np.isclose(np.median(row_norms(X[sample])), 1, rtol=0, atol=_ROUNDING):
+            return None
+        layout = Layout.plain(X.shape[1])
     if len(sample) < _FEWEST_ROWS or not 1 < len(layout.starts) <= _MOST_COLUMNS:
         return None
     columns = Columns(X, layout, sample, seed)

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score as ari
+from sklearn.preprocessing import normalize
 
 from activecc import CommitteeClustering, ConstraintSet, Featuriser, Session, open_session
 from activecc.annotators.votes import Votes
@@ -158,3 +159,8 @@ def test_a_run_of_different_among_many_classes_does_not_speak_for_a_category():
 def test_a_column_of_ticks_and_blanks_is_enough():
     ticks = pd.DataFrame({"flag": [1, None, 1] * 20})
     assert ari(ticks["flag"].isna(), open_session(ticks).labels()) == 1
+
+
+def test_the_axes_of_unit_vectors_are_not_weighed():
+    X = normalize(np.random.default_rng(0).normal(size=(80, 6)))
+    assert answer(Session(X, random_state=0), X[:, 0] > 0, 12).relevance().nunique() == 1
