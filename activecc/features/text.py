@@ -145,6 +145,8 @@ def _default_for(columns: Sequence[Column]) -> str:
         try:
             return MODEL if by_column and _is_ready_for(by_column) else TF_IDF
         except hub.UnavailableError as error:
+            if not any(map(_may_be_english, by_column)):
+                return TF_IDF  # as it would be with a connection
             why = f"The text model cannot be downloaded ({error})."
     message = (
         f"{why} Going on with TF-IDF, which compares words and not their meaning. A journal "
@@ -161,6 +163,11 @@ def _is_ready_for(by_column: list[list[str]]) -> bool:
         return False
     hub.fetch(MODEL, REVISION, WEIGHTS)
     return True
+
+
+def _may_be_english(texts: list[str]) -> bool:
+    letters = [letter for text in texts for letter in text if letter.isalpha()]
+    return 2 * sum(map(str.isascii, letters)) > len(letters)
 
 
 def _texts(cells: Iterable[Any]) -> list[str]:

@@ -161,6 +161,12 @@ def test_a_saved_model_cannot_have_another_revision_fetched(offline):
         load_model("run.model")
 
 
+@pytest.mark.parametrize("texts", [RUSSIAN, CHINESE])
+def test_without_a_connection_other_scripts_get_no_advice_to_add_it(offline, texts):
+    with offline():
+        assert_array_equal(Featuriser().fit_transform(texts), tf_idf(texts))
+
+
 def test_without_a_connection_it_says_so_and_the_journal_keeps_to_tf_idf(offline):
     with offline(), pytest.warns(ActiveCCWarning, match="cannot be downloaded.*TF-IDF"):
         open_session(ENGLISH, journal="run.jsonl").close()
