@@ -47,7 +47,7 @@ class Constants:
     decisive: float = 1.0  # the log odds, and the evidence, at which groups merge or split
     founding: float = 0.5  # a refused row founds a group unless another is this likely
     merge_bonus: float = 4.0  # the rows' worth of what the experts learn from a merge
-    cluster_cost: float = 3.0  # the misplaced rows that one more cluster is as bad as
+    cluster_cost: float = 4.0  # the misplaced rows that one more cluster is as bad as
     shown: float = 0.7  # strays are joined down to this share of the expected number of groups
 
     # A set that the loop did not choose
