@@ -46,8 +46,10 @@ def join_groups(fit: Fit, count: int | None) -> Array:
     merit, fewest = odds[groups, others], count or 1.0
     if count is None:
         fewest = constants.shown * expit(-odds).prod(axis=1).sum()
-        # The rows that a join is expected to misplace, which count for more in a large group.
-        risk = (1 - 2 * expit(merit)) * sizes[groups] * (sizes[others] / sizes.mean()).clip(1)
+        # The rows that a join is expected to misplace, which count for more in a larger group.
+        # In a small one they count for less only as far as the join may be right.
+        chance, relative = expit(merit), sizes[others] / sizes.mean()
+        risk = (1 - 2 * chance) * sizes[groups] * np.maximum(relative, 1 - 2 * chance)
         pays = (risk < constants.cluster_cost) & (merit > _IMPOSSIBLE)
         # Of unlikely joins, one with a small group is the lesser risk.
         merit = np.where(pays, merit - (merit < 0) * np.log(sizes[others]) / 2, -np.inf)

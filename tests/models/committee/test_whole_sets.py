@@ -18,6 +18,8 @@ from activecc.models.committee.likeness import estimate_likeness
 from activecc.models.committee.pooling import fit_pool
 from activecc.models.committee.propagation import propagate
 
+pytestmark = pytest.mark.slow
+
 
 def balanced_pairs(y, count, rng):
     """`count` pairs within classes, then as many across them."""

@@ -50,6 +50,7 @@ def test_events_and_settings_come_back(path):
 
 
 @pytest.mark.filterwarnings("ignore:The last line")
+@pytest.mark.slow
 def test_a_cut_at_any_byte_keeps_every_whole_line_and_can_be_continued(path, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: None)
     whole = path.read_bytes()

@@ -89,6 +89,7 @@ def test_a_box_on_its_own_says_why_it_ignores_a_key(host, visit, person, expect)
     expect(page.locator(".remark")).to_contain_text("out of sight")
 
 
+@pytest.mark.slow
 def test_two_windows_never_change_what_the_other_did_not_mean(host, visit, person, expect):
     site = host(constraints=ConstraintSet(CHAINS, APART))
     page, other = visit(site.link), visit(site.link)
@@ -190,6 +191,7 @@ def test_confirming_every_side_of_a_contradiction_says_that_one_must_yield(host,
     expect(page.locator("#doubts")).to_contain_text("No answer is set aside")
 
 
+@pytest.mark.slow
 def test_two_people_answer_at_once(host, visit, person, expect):
     site = host("ana", "ben")
     pages = {name: visit(link) for name, link in site.links.items()}

@@ -1,8 +1,12 @@
+import pytest
+
 """Proposals, names and sub-groups, in headless Chromium."""
 
 import pandas as pd
 
 from activecc import open_session
+
+pytestmark = pytest.mark.slow
 
 KINDS = ["a", "b", "c"] * 5 + [None] * 30
 

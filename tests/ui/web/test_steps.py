@@ -1,8 +1,12 @@
+import pytest
+
 """Taking back and correcting single steps, in headless Chromium."""
 
 import pandas as pd
 
 from activecc import ConstraintSet
+
+pytestmark = pytest.mark.slow
 
 CHAINS = [(n, n + 3) for n in range(9)]
 KNOWN = ConstraintSet(CHAINS, [(0, 1), (1, 2), (0, 2)])
