@@ -1,8 +1,7 @@
-import pytest
-
 """Proposals, names and sub-groups, in headless Chromium."""
 
 import pandas as pd
+import pytest
 
 from activecc import open_session
 

@@ -1,8 +1,7 @@
-import pytest
-
 """Taking back and correcting single steps, in headless Chromium."""
 
 import pandas as pd
+import pytest
 
 from activecc import ConstraintSet
 
