@@ -107,7 +107,7 @@ def shortened_like(shown, real):
 def test_a_page_shows_what_its_examples_print(page, tmp_path, monkeypatch, text_model):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "80")
-    monkeypatch.setenv("LINES", "40")
+    monkeypatch.setattr("activecc.ui.cli.console.stdout._height", 40)
     monkeypatch.setattr("activecc.ui.cli.console._SECONDS_BETWEEN_LINES", float("inf"))
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO()))
     # A reader sits at a terminal, and so gets another kind of question than a pipe may.

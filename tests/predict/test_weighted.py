@@ -7,7 +7,10 @@ from numpy.testing import assert_array_equal
 
 from activecc import load_model, open_session
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*a value that the labelled data lacks")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore:.*a value that the labelled data lacks"),
+]
 
 RULES = {
     "plan": lambda orders: orders["plan"],

@@ -10,6 +10,8 @@ from activecc.experiments.quality import placed_right
 from activecc.models.committee import Constants
 from activecc.models.log_odds import shift_to_mean
 
+pytestmark = pytest.mark.slow
+
 
 def excess(session, y, rows=slice(None)):
     return session.confidence()[rows].mean() - placed_right(y, session.labels())[rows].mean()

@@ -57,6 +57,7 @@ def set_as_a_shell_does(child):
     termios.tcsetattr(child.child_fd, termios.TCSANOW, mode)
 
 
+@pytest.mark.slow
 def test_keys_a_kill_and_a_resume(start, cli, shop):
     child = start("shop.csv --truth kind")
     shown = screen(child, "Question 1")
