@@ -135,7 +135,9 @@ def _prior(within: Array, sizes: Array, chances: Array) -> tuple[Array, Array]:
     factors = np.array([np.where(within, 1, -1), 1.7 * within, 1.1 * ~within, tilt * ~within / 4.4])
     # The other strata tell nothing of one that is beyond reach.
     factors = factors * testable
-    return mean, factors.T @ factors + np.diag(0.7**2 + 1.9**2 * (1 - testable))
+    # Two clusters of one class put all their matches into one or two of the strata across.
+    own = np.where(within, 0.7, 1.0)
+    return mean, factors.T @ factors + np.diag(own**2 + 1.9**2 * (1 - testable))
 
 
 def _posterior(

@@ -10,6 +10,7 @@ from sklearn.preprocessing import minmax_scale
 
 from activecc import LabelOracle, Session, load_dataset
 from activecc.experiments.quality import ABLATIONS
+from activecc.models.committee import Constants
 
 pytestmark = pytest.mark.slow
 
@@ -64,7 +65,6 @@ def digits(seed):
 CASES = {  # the data, the answers, the share of wrong ones, and the mark
     "graph": (spirals, 30, 0, 0.6),
     "gaussians": (core_in_a_cloud, 25, 0, 0.8),
-    "columns": (stripes_in_one_column, 60, 0, 0.7),
     "centroids": (embedding, 60, 0, 0.5),
     "calibration": (embedding, 60, 0, 0.52),
     "smoothing": (long_tail, 100, 0, 0.83),
@@ -97,6 +97,12 @@ def mean_ari(make, budget, noise, **arguments):
 def test_the_loop_needs(part):
     *case, mark = CASES[part]
     assert full_ari(*case) > mark > mean_ari(*case, **ABLATIONS[part])
+
+
+def test_the_loop_needs_the_columns_expert_until_the_weights_are_learned():
+    case, others = (stripes_in_one_column, 60, 0), ABLATIONS["columns"]["_constants"].experts
+    with_it = mean_ari(*case, _constants=Constants(relevance=False))
+    assert with_it > 0.7 > mean_ari(*case, _constants=Constants(relevance=False, experts=others))
 
 
 def test_the_merge_bonus_settles_strays():
