@@ -27,3 +27,7 @@ def count(number: int, noun: str) -> str:
 def listing(items: Sequence[str], most: int = 8) -> str:
     shown = ", ".join(shorten(item, 40) for item in items[:most])
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def rough_share(share: float) -> str:
+    return "under 1%" if share < 0.01 else f"about {share:.0%}"

@@ -57,6 +57,11 @@ class Votes:
         """For each pair, whether a binding statement settles it."""
         return np.bincount(self.pair_of, self.binding, len(self.pairs)) > 0
 
+    @property
+    def margins(self) -> Array:
+        """For each pair, its statements of "same" less those of "different"."""
+        return np.bincount(self.pair_of, 2.0 * self.same - 1)
+
     def by(self, annotators: Array) -> Votes:
         """The statements of those in a mask of `names`, and all that bind."""
         if annotators.all():

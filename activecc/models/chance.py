@@ -26,7 +26,7 @@ _FAINT, _CLEAR = 0.14, 1.65  # standard deviations
 
 def warn_if_unrelated(model: HasGeometry, votes: Votes) -> None:
     """A permutation test. The `model` must not have learned from the `votes`."""
-    same = np.bincount(votes.pair_of, 2.0 * votes.same - 1) > 0
+    same = votes.margins > 0
     if same.sum() < _FEWEST:
         return
     rows = np.unique(votes.pairs)

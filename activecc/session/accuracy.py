@@ -9,7 +9,7 @@ import numpy as np
 
 from activecc._arrays import Array
 from activecc._html import percent
-from activecc._text import count
+from activecc._text import count, rough_share
 from activecc.measures.accuracy import Interval, estimate
 from activecc.session.events import SpotCheck
 from activecc.session.state import State
@@ -133,5 +133,5 @@ def _caveats(check: SpotCheck, judged: Array, n_unsure: int, n_left: int) -> Ite
 def _since(changed: float, is_exact: bool) -> str:
     if is_exact and not changed:
         return "The groups have not changed since the check began."
-    share = "under 1%" if changed < 0.01 else f"about {changed:.0%}"
+    share = rough_share(changed)
     return f"That was when the check began. The groups have since changed for {share} of the rows."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from activecc._text import rough_share
 from activecc.session.state import State
 
 ENOUGH = 0.03  # the share of rows that may still change when stopping is advised
@@ -40,7 +41,7 @@ def advise(state: State, exhausted: bool) -> Advice:
     is_found = n_groups > 1 and len(state.stated) >= ANSWERS_PER_GROUP * (n_groups + 1)
     if not is_found:
         return Advice(False, change, "Keep going: the groups are still being found.")
-    share = "under 1%" if change < 0.01 else f"about {change:.0%}"
+    share = rough_share(change)
     verdict = "You can stop" if change < ENOUGH else "Keep going"
     return Advice(
         change < ENOUGH, change, f"{verdict}: more answers would move {share} of the rows."

@@ -11,7 +11,7 @@ from activecc._arrays import Array, Matrix
 from activecc._threads import single_threaded
 from activecc.errors import InputError
 from activecc.models.predictor import Predictor
-from activecc.models.protocol import Model, OffersChoices, Predicts
+from activecc.models.protocol import Model, OffersChoices, Predicts, WeighsColumns
 from activecc.pruning import PruneResult
 from activecc.selection.choices import choices, likeliest_first
 from activecc.selection.eligibility import Eligibility
@@ -59,6 +59,15 @@ class State:
 
     def ids_of(self, rows: Array) -> Array:
         return self.place(rows)[0]
+
+    @cached_property
+    def column_shares(self) -> Array | None:
+        """Each column's share in what sets the clusters apart, if the answers weigh columns."""
+        # A clusterer gets the features as they are given, and keeps its reasons to itself.
+        is_own = self._engine.clusterer is None
+        if is_own and isinstance(self.model, WeighsColumns) and len(self.stated):
+            return self.model.relevance(self.ids_of)
+        return None
 
     def members(self, cluster: int) -> Array:
         return np.flatnonzero(self.placed[0] == cluster)

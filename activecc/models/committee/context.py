@@ -52,9 +52,7 @@ class FitContext:
         key = taught.tobytes() + bytes(is_pooled)
         found = self._committees.pop(key, None)
         graph = self._pooled_graph if is_pooled else self.graph
-        found = found or Committee(
-            self.geometry, graph, taught.astype(np.intp), self.constants, len(self.shares) > 0
-        )
+        found = found or Committee(self.geometry, graph, taught.astype(np.intp), self.constants)
         self._committees = dict([*self._committees.items()][-1:]) | {key: found}
         return found
 

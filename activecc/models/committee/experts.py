@@ -35,7 +35,7 @@ _FULL_LOSS = 30  # past so many exemplars the loss counts by its root, so that n
 class Committee:
     """The experts, with the metrics that are learned from the groups `taught`.
 
-    They bring the columns to one range, unless the geometry `is_weighted` by the answers.
+    They bring the columns to one range, unless the answers have weighted them.
 
     Attributes
     ----------
@@ -45,15 +45,11 @@ class Committee:
     """
 
     def __init__(
-        self,
-        geometry: Geometry,
-        graph: GaussianProcess,
-        taught: Array,
-        constants: Constants,
-        is_weighted: bool,
+        self, geometry: Geometry, graph: GaussianProcess, taught: Array, constants: Constants
     ) -> None:
         self._constants, self._graph = constants, graph
         is_wide, seated = geometry.is_wide, set(constants.experts)
+        is_weighted = geometry.distance.scales is not None
         X = geometry.local if is_wide else geometry.columns
         spans = np.ones(X.shape[1], np.float32) if is_wide or is_weighted else np.ptp(X, axis=0)
         spans[spans == 0] = spans.max() or 1

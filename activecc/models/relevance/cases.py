@@ -26,7 +26,7 @@ class Cases:
         self._rng, self._closure = np.random.default_rng(0), votes.closure
         rows, first, times = np.unique(votes.pairs, return_index=True, return_counts=True)
         order = np.argsort(times[rows.searchsorted(votes.pairs)], axis=1, kind="stable")
-        side = np.bincount(votes.pair_of, 2.0 * votes.same - 1)
+        side = votes.margins
         decided = np.flatnonzero(side)
         self.asked_at = decided[self._early(decided, _MOST_PAIRS)]
         self.pairs = np.take_along_axis(votes.pairs, order, axis=1)[self.asked_at]

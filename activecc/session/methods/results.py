@@ -52,24 +52,16 @@ class Results(SessionCore):
         Images and distances have no columns.
         """
         names = pd.Index([part.column for part in self._data.parts], tupleize_cols=False)
-        if (shares := self._shares()) is None:
+        if (shares := self._state.column_shares) is None:
             names = names.unique()
             shares = np.full(len(names), 1 / max(1, len(names)))
         return pd.Series(shares, names, float, "relevance").groupby(level=0, sort=False).sum()
-
-    def _shares(self) -> Array | None:
-        state = self._state
-        # A clusterer gets the features as they are given, and keeps its reasons to itself.
-        is_own = self._engine.clusterer is None
-        if is_own and isinstance(state.model, WeighsColumns) and len(state.stated):
-            return state.model.relevance(state.ids_of)
-        return None
 
     def weighting(self) -> Weighting:
         """Internal: the columns' weights, for whatever describes rows or measures likeness."""
         model = self._state.model
         scales = model.scales if isinstance(model, WeighsColumns) else None
-        if scales is None or not self._data.parts or (shares := self._shares()) is None:
+        if scales is None or not self._data.parts or (shares := self._state.column_shares) is None:
             return UNWEIGHTED
         return Weighting(self._data.parts, scales).without_idle(self._data.X, shares)
 
@@ -81,7 +73,7 @@ class Results(SessionCore):
         is_telling = len(same) >= _FEWEST_TELLING and same.any() and not same.all()
         if not (chosen or (is_telling and self._data.has_names)):
             return None
-        if len(state.partition.ids) < 2 or (shares := self._shares()) is None:
+        if len(state.partition.ids) < 2 or (shares := self._state.column_shares) is None:
             return None
         parts = self._data.parts
         return find_dependence(parts, shares, chosen) if parts else None
