@@ -17,6 +17,7 @@ from activecc._arrays import Array, Pair
 from activecc.annotators.votes import Votes
 from activecc.constraints import ConstraintSet
 from activecc.measures.dissimilarity import Dissimilarity
+from activecc.models.fields import Evidence
 from activecc.models.predictor import Predictor
 
 SavedState = Mapping[str, Array]
@@ -162,6 +163,14 @@ class WeighsColumns(Protocol):
     @property
     def scales(self) -> Array | None:
         """What it multiplies each feature by, or None while they count as they are given."""
+
+
+@runtime_checkable
+class ComparesRecords(Protocol):
+    """A model of duplicates, whose clusters are many and mostly single rows."""
+
+    def explain(self, i: int, j: int) -> list[Evidence]:
+        """Why two records are thought to match or not, column by column."""
 
 
 @runtime_checkable
