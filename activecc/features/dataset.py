@@ -16,8 +16,10 @@ from activecc.features.bundled import BUNDLED, TRUTH_COLUMN, bundled_frame
 from activecc.features.distances import Distances, has_numbers_as_header
 from activecc.features.encoders import read_categories
 from activecc.features.features import Features
+from activecc.features.fields import Fields
 from activecc.features.images import DEFAULT_IMAGE_MODEL, FILE_COLUMN, ImageFolder, read_images
 from activecc.features.kinds import guess_kind
+from activecc.features.linking import stacked
 from activecc.features.options import KINDS, DataOptions
 from activecc.io.constraint_files.records import Records
 from activecc.io.constraint_files.rows import RowNaming
@@ -26,6 +28,7 @@ from activecc.io.row_keys import RowKeys
 from activecc.io.sketches import record_sketches
 from activecc.io.tables import Column, Table, read_table
 from activecc.io.tables.cells import id_text
+from activecc.models.fields import FieldTable
 
 _LABEL_LIKE = ("label", "class", "target", "truth", "cluster")
 _UNPINNED = "left out, as when the journal began. To use it: --text, --category, --number, --date"
@@ -33,13 +36,19 @@ _UNPINNED = "left out, as when the journal began. To use it: --text, --category,
 
 @dataclass(frozen=True)
 class Source:
-    """Records before they have features. A bundled set has no path, nor has data in memory."""
+    """Records before they have features. A bundled set has no path, nor has data in memory.
+
+    Of two linked files, `parts` holds each as it was read. The `table` then has the rows of the
+    first and those of the second, in their order, and a last column that names each row's file.
+    `name` and `path` are those of the first.
+    """
 
     name: str
     table: Table
     path: Path | None = None
     images: ImageFolder | None = None
     bundled: bool = False
+    parts: tuple[Source, ...] = ()
 
     def subset(self, rows: Array) -> Source:
         table, images = self.table.subset(rows), self.images
@@ -55,6 +64,11 @@ def is_bundled(name: str) -> bool:
 
 def open_source(name: str, options: DataOptions) -> Source:
     """Read a file, a folder of images or a bundled set."""
+    if options.link:
+        first = open_source(name, replace(options, link=None))
+        second = open_source(options.link, options.for_new_rows())
+        table = stacked(first.table, second.table, (Path(name).name, Path(options.link).name))
+        return replace(first, table=table, parts=(first, second))
     path = Path(name).expanduser()
     if is_bundled(name):
         frame = bundled_frame(name.lower()).convert_dtypes()
@@ -81,6 +95,9 @@ class Dataset:
     ----------
     X : the features, or with `options.distances` the matrix. They are made unless given
     features : what made them, for a table
+    field_table : with `options.duplicates`, what the model compares. `X` is then only the fields'
+        codes, which count rows and tell copies but are no geometry
+    source_column : the column that names each row's list, if the lists each hold a thing once
     ids : each row's id, if the rows have ids
     summaries : by column name, what was done with it
     shown : the columns that a person sees when answering: all but the truth
@@ -100,6 +117,10 @@ class Dataset:
         roles = {table.find(name, "--ignore"): "left out: --ignore" for name in options.ignore}
         roles |= {self._id: "the rows' ids"} if self._id else {}
         roles |= {self._truth: "the truth, never a feature"} if self._truth else {}
+        self.source_column = table.columns[-1] if source.parts else None
+        if options.source_column:
+            self.source_column = table.find(options.source_column, "--source-column")
+        roles |= {self.source_column: "names each row's list"} if self.source_column else {}
         self._content = [column for column in table.columns if column not in roles]
         if options.features and not options.distances:
             pinned = _pinned(table, options)
@@ -107,6 +128,7 @@ class Dataset:
             self._content = [column for column in pinned if column not in roles]
         self.shown = [column for column in table.columns if column is not self._truth]
         self.features: Features | None = None
+        self.field_table: FieldTable | None = None
         self._distances: Distances | None = None
         self._kinds: dict[str, str] = {}
         summaries: dict[str, str] = {}
@@ -119,6 +141,10 @@ class Dataset:
             summaries = {FILE_COLUMN: f"image, by {model}"}
         elif not self._content:
             raise InputError(f"{source.name} has no column left to cluster by. Leave fewer out.")
+        elif options.duplicates:
+            fields = Fields(self._content, self.source_column, options)
+            self.X, self._kinds, summaries = fields.X, fields.kinds, fields.summaries
+            self.field_table = fields.table
         elif options.distances:
             self._distances = Distances(self._content, options.decimal)
             self.X, self._content = self._distances.X, self._distances.columns
@@ -167,7 +193,8 @@ class Dataset:
             return [column.name for column in self._content]
         # Beside real ids, a second identifier is often a row number, which changes with the order.
         skipped = ("identifier", "empty") if self.ids else ("empty",)
-        return [name for name, kind in self._kinds.items() if kind not in skipped]
+        names = [name for name, kind in self._kinds.items() if kind not in skipped]
+        return names + ([self.source_column.name] if self.source_column else [])
 
     def keys(self, names: Sequence[str], recipe: int = 1) -> RowKeys:
         """What a journal knows the rows by, from these columns."""
@@ -202,7 +229,7 @@ class Dataset:
     @cached_property
     def fields(self) -> list[Column]:
         """The shown columns but the id: texts first, then other features, then the rest."""
-        ranks = {"text": 0, "identifier": 1, "category": 1, "number": 1, "date": 1}
+        ranks = {"text": 0, "identifier": 1, "category": 1, "code": 1, "number": 1, "date": 1}
         columns = [column for column in self.shown if column is not self._id]
         return sorted(columns, key=lambda column: ranks.get(self.kind(column) or "", 2))
 

@@ -98,7 +98,8 @@ class Features:
         return encoders
 
 
-def _decide_kinds(columns: list[Column], options: DataOptions) -> dict[str, str]:
+def told_kinds(columns: list[Column], options: DataOptions) -> dict[str, str]:
+    """By column name, the kind that an option gives it."""
     table = columns[0].table
     told: dict[str, str] = {}
     for kind in KINDS:
@@ -106,6 +107,11 @@ def _decide_kinds(columns: list[Column], options: DataOptions) -> dict[str, str]
             column = table.find(name, f"--{kind}")
             if told.setdefault(column.name, kind) != kind or column not in columns:
                 raise InputError(f"The column {column.name!r} is given two roles. Choose one.")
+    return told
+
+
+def _decide_kinds(columns: list[Column], options: DataOptions) -> dict[str, str]:
+    table, told = columns[0].table, told_kinds(columns, options)
     kinds = {
         column.name: told.get(column.name) or guess_kind(column, column is table.columns[0])
         for column in columns

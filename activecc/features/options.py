@@ -40,6 +40,16 @@ class DataOptions:
     distances: bool | None = None
     # The columns that a journal's features come from. Others count only if given a kind.
     features: tuple[str, ...] = ()
+    # Rows that are the same thing are sought. Either of the next two implies it.
+    duplicates: bool | None = None
+    # Names each row's list, where the lists each hold a thing once.
+    source_column: str | None = None
+    # The path of a second such list, whose rows follow those of the first.
+    link: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.source_column or self.link:
+            object.__setattr__(self, "duplicates", True)
 
     def for_metric(self, metric: object) -> DataOptions:
         if metric == "cosine" and self.scale is None:
@@ -48,10 +58,11 @@ class DataOptions:
 
     def for_new_rows(self) -> DataOptions:
         """Another file may be saved in another way, but its columns mean the same."""
-        return replace(self, delimiter=None, encoding=None, sheet=None, decimal=None, edition=None)
+        saved = dict.fromkeys(("delimiter", "encoding", "sheet", "decimal", "edition", "link"))
+        return replace(self, **saved)  # type: ignore[arg-type]
 
     def for_table(self) -> TableOptions:
-        named = (self.truth, self.id_column, *self.ignore, *self.text)
+        named = (self.truth, self.id_column, self.source_column, *self.ignore, *self.text)
         expected = tuple(name for name in named if name)
         return TableOptions(
             self.delimiter,

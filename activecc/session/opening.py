@@ -196,7 +196,9 @@ def _data_options(options: dict[str, Any], label_column: Any, data: Any) -> Data
     for option, allowed in (("scale", list(SCALES)), ("decimal", [".", ","])):
         if made.get(option, allowed[0]) not in allowed:
             raise InputError(f"{option} must be one of {allowed}, not {made[option]!r}.")
-    made |= {role: name(made[role]) for role in ("truth", "id_column") if role in made}
+    made |= {
+        role: name(made[role]) for role in ("truth", "id_column", "source_column") if role in made
+    }
     made |= {role: [*map(name, _listed(made.get(role)))] for role in ("ignore", *KINDS)}
     made["ignore"] += [] if label_column is None else [name(label_column)]
     made |= {key: os.fspath(value) for key, value in made.items() if isinstance(value, os.PathLike)}
@@ -231,7 +233,8 @@ def _load(data: Any, how: DataOptions, given: DataOptions) -> tuple[Dataset, pd.
 
 def _with_index(frame: pd.DataFrame, how: DataOptions) -> pd.DataFrame:
     """The index becomes a column only where an option or the journal names it."""
-    named = {how.id_column, how.truth, *how.features, *(n for k in KINDS for n in getattr(how, k))}
+    named = {how.id_column, how.truth, how.source_column, *how.features}
+    named |= {name for kind in KINDS for name in getattr(how, kind)}
     wanted = {name.casefold() for name in named if name}
     levels = [
         level

@@ -37,7 +37,7 @@ _LEAST_ANNOTATORS = 20
 def audit(args: AuditArguments) -> None:
     paths = dict.fromkeys([*(args.constraints or ()), *(args.more or ())])
     files: list[Path | None] = [*paths] or [None]
-    options = data_options(args.columns, args.file, metric=args.fit.metric)
+    options = data_options(args.duplicates, args.columns, args.file, metric=args.fit.metric)
     dataset, sets = load_with_constraints(args.data, options, files, args.reading)
     names = [str(path or args.reading.label_column) for path in files]
     truth = dataset.truth if dataset.truth is not None and dataset.truth.min() >= 0 else None

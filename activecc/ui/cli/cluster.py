@@ -23,7 +23,7 @@ def cluster(args: ClusterArguments) -> None:
     name, fit = args.clusterer or "committee", args.fit
     guard_outputs(args.data, [args.out], args.constraints)
     is_committee = clusterer_class(name) is CommitteeClustering
-    options = data_options(args.columns, args.file, metric=fit.metric)
+    options = data_options(args.duplicates, args.columns, args.file, metric=fit.metric)
     dataset, (given,) = load_with_constraints(args.data, options, [args.constraints], args.reading)
     if args.out is not None:
         check_result(args.out, dataset.source, args.same_format)

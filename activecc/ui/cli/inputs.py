@@ -19,7 +19,7 @@ from activecc.io.constraint_files.rows import RowNaming
 from activecc.io.constraint_files.source import ConstraintFile
 from activecc.io.journal_file import is_journal
 from activecc.io.tables import check_table_path
-from activecc.ui.cli.arguments.shared import ColumnFlags, ConstraintFlags, FileFlags
+from activecc.ui.cli.arguments.shared import ColumnFlags, ConstraintFlags, DuplicateFlags, FileFlags
 from activecc.ui.cli.console import print_note, print_warning
 
 _MOST_NOTES = 5
@@ -41,7 +41,9 @@ def guard_outputs(
         check_table_path(table)
 
 
-def data_options(*flags: ColumnFlags | FileFlags, metric: str | None = None) -> DataOptions:
+def data_options(
+    *flags: ColumnFlags | DuplicateFlags | FileFlags, metric: str | None = None
+) -> DataOptions:
     given = {name: value for group in flags for name, value in asdict(group).items()}
     return DataOptions.from_json(given).for_metric(metric)
 
@@ -62,7 +64,8 @@ def print_notes(source: Source) -> None:
 
 def load_data(data: str, options: DataOptions) -> Dataset:
     dataset = Dataset(load_source(data, options), options)
-    width = "their distances" if options.distances else count(dataset.X.shape[1], "feature")
+    noun = "compared column" if options.duplicates else "feature"
+    width = "their distances" if options.distances else count(dataset.X.shape[1], noun)
     print_note(f"{data}: {count(len(dataset), 'row')}, {width}")
     alike: dict[str, list[str]] = defaultdict(list)
     for name, summary in dataset.summaries.items():

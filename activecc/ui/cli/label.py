@@ -55,7 +55,7 @@ def label(args: LabelArguments) -> None:
     with ExitStack() as stack:
         listener = stack.enter_context(listen(way.host, way.port)) if way.web else None
         how = resumed_options(
-            journal, data_options(args.columns, args.file, metric=args.loop.metric)
+            journal, data_options(args.duplicates, args.columns, args.file, metric=args.loop.metric)
         )
         files = [args.constraints] if args.constraints or args.reading.label_column else []
         dataset, sets = load_with_constraints(data, how, files, args.reading)

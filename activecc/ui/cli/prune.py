@@ -34,7 +34,7 @@ def prune(args: PruneArguments) -> None:
     )
     if args.out is not None:
         format_to_write(args.out, args.out_format)
-    options = data_options(args.columns, args.file, metric=args.fit.metric)
+    options = data_options(args.duplicates, args.columns, args.file, metric=args.fit.metric)
     dataset, (source,) = load_with_files(args.data, options, [args.constraints], args.reading)
     given, protected = source.constraints, None
     if args.protect is not None:

@@ -86,7 +86,7 @@ def _load(args: SimulateArguments) -> Dataset:
     guard_outputs(args.data, [args.constraints_out, own], table=table)
     if args.columns.truth is None and not is_bundled(args.data) and Path(args.data).exists():
         raise InputError("simulate answers from the true classes. Name their column with --truth.")
-    options = data_options(args.columns, args.file, metric=args.loop.metric)
+    options = data_options(args.duplicates, args.columns, args.file, metric=args.loop.metric)
     if args.label_column:
         options = replace(options, ignore=(*options.ignore, args.label_column))
     dataset = load_data(args.data, options)

@@ -14,6 +14,7 @@ from activecc.ui.cli.arguments.shared import (
     ConstraintFlags,
     Constraints,
     Data,
+    DuplicateFlags,
     ErrorRate,
     FileFlags,
     Json,
@@ -62,6 +63,7 @@ class ClusterArguments:
     same_format: SameFormat = False
     as_json: Json = False
     reading: ConstraintFlags
+    duplicates: DuplicateFlags
     columns: ColumnFlags
     file: FileFlags
 
@@ -88,6 +90,7 @@ class AuditArguments:
     fit: FitFlags
     as_json: Json = False
     reading: ConstraintFlags
+    duplicates: DuplicateFlags
     columns: ColumnFlags
     file: FileFlags
 
@@ -125,5 +128,6 @@ class PruneArguments:
     fit: FitFlags
     as_json: Json = False
     reading: ConstraintFlags
+    duplicates: DuplicateFlags
     columns: ColumnFlags
     file: FileFlags

@@ -9,6 +9,7 @@ import typer
 from activecc.ui.cli.arguments.shared import (
     ColumnFlags,
     Data,
+    DuplicateFlags,
     FileFlags,
     Json,
     LoopFlags,
@@ -73,6 +74,7 @@ class SimulateArguments:
         Path | None, option("--constraints-out", metavar="FILE", help="Write the answers.")
     ] = None
     as_json: Json = False
+    duplicates: DuplicateFlags
     columns: ColumnFlags
     file: FileFlags
 

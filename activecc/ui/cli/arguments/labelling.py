@@ -13,6 +13,7 @@ from activecc.ui.cli.arguments.shared import (
     ConstraintFlags,
     Constraints,
     Data,
+    DuplicateFlags,
     FileFlags,
     JournalFile,
     Json,
@@ -165,6 +166,7 @@ class LabelArguments:
     way: WayFlags
     llm: LlmFlags
     reading: ConstraintFlags
+    duplicates: DuplicateFlags
     columns: ColumnFlags
     file: FileFlags
 

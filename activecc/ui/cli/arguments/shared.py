@@ -11,6 +11,7 @@ FORMATS = ("lines", "table", "matrix", "json", "labels")
 SCALES = ("range", "standard", "none")
 
 _COLUMNS = "Columns"
+_DUPLICATES = "Finding duplicates"
 _FILE = "Reading the data file"
 _CONSTRAINTS = "Reading constraint files"
 
@@ -180,6 +181,34 @@ class ColumnFlags:
             metavar="MODEL",
             help="A vision model's name or folder.",
             panel=_COLUMNS,
+        ),
+    ] = None
+
+
+@dataclass(frozen=True)
+class DuplicateFlags:
+    """Whether the job is to find rows that are the same thing."""
+
+    duplicates: Annotated[
+        bool | None,
+        option("--duplicates", help="Find the rows that are the same thing.", panel=_DUPLICATES),
+    ] = None
+    link: Annotated[
+        str | None,
+        option(
+            "--link",
+            metavar="FILE",
+            help="Match DATA with this second list. Each holds a thing once.",
+            panel=_DUPLICATES,
+        ),
+    ] = None
+    source_column: Annotated[
+        str | None,
+        option(
+            "--source-column",
+            metavar="COLUMN",
+            help="Names each row's list, if DATA has several that each hold a thing once.",
+            panel=_DUPLICATES,
         ),
     ] = None
 
