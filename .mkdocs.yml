@@ -40,6 +40,8 @@ nav:
           - guides/sheets.md
           - guides/language-model.md
           - guides/resuming.md
+      - Find duplicates:
+          - duplicates.md
       - Use the result:
           - guides/accuracy.md
           - guides/groups.md

@@ -12,7 +12,8 @@ from activecc.errors import InputError
 from activecc.features.words import WordVectors
 
 BUNDLED_FOLDER = Path(__file__).parent
-BUNDLED = ("iris", "wine", "wdbc", "digits", "glass", "ionosphere", "banking10")
+BUNDLED = ("iris", "wine", "wdbc", "digits", "glass", "ionosphere", "banking10", "schools")
+WITH_DUPLICATES = ("schools",)  # records as they were typed, which have no features
 TRUTH_COLUMN = "label"
 
 _FROM_SCIKIT_LEARN = {
@@ -27,6 +28,8 @@ def bundled_frame(name: str) -> pd.DataFrame:
     """A bundled set as a table whose last column is the truth."""
     if name not in BUNDLED:
         raise InputError(f"There is no bundled set {name!r}. Choose from {', '.join(BUNDLED)}.")
+    if name in WITH_DUPLICATES:
+        return pd.read_csv(BUNDLED_FOLDER / f"{name}.csv", dtype=str, keep_default_na=False)
     if name not in _FROM_SCIKIT_LEARN:
         return pd.read_csv(BUNDLED_FOLDER / f"{name}.csv")
     bunch = _FROM_SCIKIT_LEARN[name]()
@@ -59,6 +62,11 @@ def load_dataset(name: str) -> tuple[Array, Array]:
     >>> y[[0, 50, 100]].tolist()
     [0, 1, 2]
     """
+    if name in WITH_DUPLICATES:
+        raise InputError(
+            f"{name} holds records with duplicates, and has no features. Use it with "
+            f"--duplicates, or as open_session({name!r}, duplicates=True)."
+        )
     frame = bundled_frame(name)
     y = pd.factorize(frame.pop(TRUTH_COLUMN))[0]
     if "text" in frame:
