@@ -172,6 +172,12 @@ class ComparesRecords(Protocol):
     def explain(self, i: int, j: int) -> list[Evidence]:
         """Why two records are thought to match or not, column by column."""
 
+    def clearest_matches(self) -> Array:
+        """Some pairs of records that are not copies and leave little doubt, the clearest first."""
+
+    def expected_gain(self, n_answers: int) -> float:
+        """What so many more answers would put right, as a share of the pairs of duplicates."""
+
 
 @runtime_checkable
 class OffersChoices(Protocol):

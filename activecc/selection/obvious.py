@@ -6,13 +6,16 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from activecc._arrays import Pair
-from activecc.models.protocol import HasGeometry, Model
+from activecc.models.protocol import ComparesRecords, HasGeometry, Model
 
 _MOST_ROWS = 2_000
+_NO_CHANCE = 0.02
 
 
 def obvious_pairs(model: Model, count: int) -> dict[Pair, bool]:
     """The closest pairs, each followed by one of its rows with the farthest; and their answers."""
+    if isinstance(model, ComparesRecords):
+        return _of_records(model, count)
     if not isinstance(model, HasGeometry):
         return {}
     rows = model.sample[:: 1 + len(model.sample) // _MOST_ROWS]
@@ -29,4 +32,18 @@ def obvious_pairs(model: Model, count: int) -> dict[Pair, bool]:
             i, j = sorted(rows[[row, other]].tolist())
             found[i, j] = is_close
         distances[[row, near, far]] = distances[:, [row, near, far]] = np.nan
+    return dict([*found.items()][:count])
+
+
+def _of_records(model: Model, count: int) -> dict[Pair, bool]:
+    """Clear matches, each followed by one of its rows with the least like of the others' rows."""
+    assert isinstance(model, ComparesRecords)
+    matches, found = model.clearest_matches()[:_MOST_ROWS], {}
+    for i, j in matches[:count].tolist():
+        others = np.column_stack([np.full(len(matches), j), matches[:, 0]])
+        chances = model.p_same(others)
+        found[i, j] = True
+        if chances.min() < _NO_CHANCE:
+            a, b = sorted(others[chances.argmin()].tolist())
+            found[a, b] = False
     return dict([*found.items()][:count])

@@ -5,10 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from activecc._text import rough_share
+from activecc.models.protocol import ComparesRecords
 from activecc.session.state import State
 
 ENOUGH = 0.03  # the share of rows that may still change when stopping is advised
 ANSWERS_PER_GROUP = 5
+# Among duplicates each answer settles few pairs, so what counts is the gain from the next ones.
+_FEWEST_ANSWERS, _NEXT_ANSWERS, _WORTHWHILE = 20, 25, 0.01
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,7 @@ class Advice:
     ----------
     stop : whether more answers are unlikely to be worth their time
     expected_change : the share of rows that answering on to the end would move
+        Among duplicates, it is the share of matching pairs that 25 more answers would put right.
     message : the same, as a sentence
     """
 
@@ -31,6 +35,8 @@ class Advice:
 
 
 def advise(state: State, exhausted: bool) -> Advice:
+    if isinstance(state.model, ComparesRecords) and not exhausted:
+        return _on_duplicates(state.model, len(state.stated))
     unanimous = _unanimous(state)
     if exhausted:
         return Advice(True, 0.0, f"Nothing is left to ask{unanimous and ', but '}{unanimous}.")
@@ -46,6 +52,15 @@ def advise(state: State, exhausted: bool) -> Advice:
     return Advice(
         change < ENOUGH, change, f"{verdict}: more answers would move {share} of the rows."
     )
+
+
+def _on_duplicates(model: ComparesRecords, n_answers: int) -> Advice:
+    gain = model.expected_gain(_NEXT_ANSWERS)
+    if n_answers < _FEWEST_ANSWERS:
+        return Advice(False, gain, "Keep going: it is still learning what makes a match.")
+    verdict = "You can stop" if gain < _WORTHWHILE else "Keep going"
+    outlook = f"{_NEXT_ANSWERS} more answers would put {rough_share(gain)} of the matches right"
+    return Advice(gain < _WORTHWHILE, gain, f"{verdict}: {outlook}.")
 
 
 def _unanimous(state: State) -> str:

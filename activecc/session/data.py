@@ -19,6 +19,7 @@ from activecc.features.minilm import MiniLM
 from activecc.features.options import DEFAULT_TEXT_MODEL, KINDS, DataOptions
 from activecc.io.frames import is_texts, table_of
 from activecc.measures.dissimilarity import Metric
+from activecc.models.fields import FieldTable
 from activecc.models.protocol import Layout
 from activecc.predict.inputs import column_names
 from activecc.session.frames import bare_frame, file_frame
@@ -69,6 +70,11 @@ class SessionData:
             options.pop("text_model", None)  # nobody asks for anything when the default is decided
         asked = ("scale", "text_model", *KINDS)
         return repr({name: options[name] for name in asked if name in options})
+
+    @property
+    def field_table(self) -> FieldTable | None:
+        """What is compared, if the job is to find duplicates."""
+        return None if self.dataset is None else self.dataset.field_table
 
     @property
     def layout(self) -> Layout | None:

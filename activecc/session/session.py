@@ -23,6 +23,8 @@ from activecc.io.sketches import matrix_digests
 from activecc.measures.dissimilarity import Metric
 from activecc.measures.graphs import resolve_graph
 from activecc.models.committee import CommitteeModel, Constants
+from activecc.models.linkage import LinkageModel
+from activecc.models.protocol import Model as FirstModel
 from activecc.predict import Model
 from activecc.predict.making import Labelled, make_model
 from activecc.predict.subclusters import Subclusters
@@ -133,6 +135,8 @@ class Session(Results, Grouping, Correcting, Asking):
             random_state,
             as_askable(askable, n_rows),
         ).checked(data.X)
+        if data.field_table is not None:
+            settings.check_for_duplicates()
         if isinstance(path, str | os.PathLike):
             takeover.take(path)
             path = Journal.open(path, data.X, settings.seeded().stored())
@@ -143,10 +147,7 @@ class Session(Results, Grouping, Correcting, Asking):
                 journal.amend(settings.stored())
             settings = settings.seeded()
             data.measure_by(settings.metric)
-            first = CommitteeModel.start(
-                data.X, **settings.for_model(), layout=data.layout, constants=_constants
-            )
-            self._resume(first, settings, path)
+            self._resume(_first_model(data, settings, _constants), settings, path)
             self._record(*new_imports(imported, known, self._engine, journal))
         except BaseException:
             if journal is not None:
@@ -175,6 +176,8 @@ class Session(Results, Grouping, Correcting, Asking):
         """
         if isinstance(self._store, GroupStore):
             raise InputError("Sub-groups cannot be refined further.")
+        if self.finds_duplicates:
+            raise InputError("The rows of one thing have no sub-groups. Take rows out instead.")
         if (found := self.cluster_named(cluster) if isinstance(cluster, str) else cluster) is None:
             raise InputError(f"There is no cluster called {cluster!r}.")
         group = Shaper(self._state).group(found)
@@ -356,3 +359,11 @@ class Session(Results, Grouping, Correcting, Asking):
 
     def _repr_html_(self) -> str:
         return session_html(self, self.summary(), self._data.dataset)
+
+
+def _first_model(data: SessionData, settings: Settings, constants: Constants | None) -> FirstModel:
+    arguments = settings.for_model()
+    if data.field_table is None:
+        return CommitteeModel.start(data.X, **arguments, layout=data.layout, constants=constants)
+    del arguments["n_clusters"], arguments["metric"]
+    return LinkageModel.start(data.field_table, **arguments)

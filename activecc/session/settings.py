@@ -14,6 +14,7 @@ from activecc.cluster.plugin import PlugIn
 from activecc.cluster.registry import clusterer_class
 from activecc.errors import InputError
 from activecc.measures.dissimilarity import Dissimilarity
+from activecc.selection.baselines import BASELINES
 from activecc.selection.strategies import make_strategy
 
 _OWN = "object:"  # marks a user's own object, which a journal cannot hold
@@ -53,6 +54,15 @@ class Settings:
             error_rate=check_error_rate(settings.error_rate),
             seed=None if settings.seed is None else whole_seed(settings.seed),
         )
+
+    def check_for_duplicates(self) -> None:
+        defaults = {f.name: f.default for f in fields(self)}
+        names = {"n_clusters": "number of clusters", "clusterer": "clusterer", "metric": "metric"}
+        for name, words in names.items():
+            if not _is_default(getattr(self, name), defaults[name]):
+                raise InputError(f"Finding duplicates takes no {words}. Leave that option out.")
+        if isinstance(self.strategy, str) and self.strategy.lower() in BASELINES:
+            raise InputError(f"The strategy {self.strategy!r} cannot find duplicates.")
 
     def seeded(self) -> Settings:
         return self if self.seed is not None else replace(self, seed=whole_seed(None))

@@ -27,7 +27,7 @@ class Shaper:
 
     def __init__(self, state: State, annotator: str | None = None) -> None:
         self._state, self._groups, self._annotator = state, state.groups, annotator
-        if not (isinstance(model := state.model, HasGeometry) and isinstance(model, Regroups)):
+        if not isinstance(model := state.model, Regroups):
             raise InputError("This model's groups cannot be shaped.")
         self._model = model
 
@@ -111,11 +111,13 @@ class Shaper:
     def _new_group(self, rows: Array) -> Group:
         """Its most central row leads."""
         some = rows[:: 1 + len(rows) // _CENTRAL]
-        points = self._model.whitened(some)
-        order = np.argsort(np.square(points - points.mean(axis=0)).sum(axis=1), kind="stable")
-        taken = np.array([*self._state.partition.ids, *self._groups.reserved])
+        if isinstance(self._model, HasGeometry):
+            points = self._model.whitened(some)
+            spread = np.square(points - points.mean(axis=0)).sum(axis=1)
+            some = some[np.argsort(spread, kind="stable")]
+        taken = np.array(np.r_[self._state.partition.ids, list(self._groups.reserved)], np.intp)
         cluster = int(unused_ids(taken, 1)[0])
-        return Group(cluster, tuple(some[order].tolist()))
+        return Group(cluster, tuple(some.tolist()))
 
     def _move(self, rows: Array, group: Group, staying: Array | None = None) -> Move:
         left = np.setdiff1d(self._state.ids_of(rows), group.id).tolist()
@@ -156,6 +158,9 @@ class Shaper:
         left = np.setdiff1d(state.ids_of(np.array(move.rows)), cluster)
         if not len(left):
             return move
+        if not isinstance(self._model, HasGeometry):  # nothing is near, so the rest stays as it is
+            rests = (self.group(c, np.array(move.rows)) for c in left.tolist())
+            return replace(move, sources=tuple(rest for rest in rests if rest.rows))
         judged = np.r_[move.rows, list(self._groups.fixed), state.stated.pairs.ravel(), move.apart]
         rows = np.setdiff1d(np.flatnonzero(np.isin(state.placed[0], left)), judged)
         if not len(rows):

@@ -11,10 +11,13 @@ from numpy.typing import ArrayLike
 from activecc._arrays import Array, Pair, blocks, check_count
 from activecc.describe.dependence import Dependence, find_dependence
 from activecc.describe.weighting import UNWEIGHTED, Weighting
-from activecc.models.protocol import WeighsColumns
+from activecc.errors import InputError
+from activecc.models.fields import Evidence
+from activecc.models.protocol import ComparesRecords, WeighsColumns
 from activecc.selection.obvious import obvious_pairs
 from activecc.session.advice import Advice, advise
 from activecc.session.arguments import (
+    as_pair,
     as_positions,
 )
 from activecc.session.methods.core import SessionCore
@@ -38,10 +41,22 @@ class Results(SessionCore):
         self._checkpoints.glimpsed(state)
         return placed
 
+    @property
+    def finds_duplicates(self) -> bool:
+        """Whether a cluster is the records of one thing, as with `duplicates=True`."""
+        return isinstance(self._engine.first, ComparesRecords)
+
+    def explain(self, i: int, j: int) -> list[Evidence]:
+        """Why two records are thought to be duplicates or not: `Evidence` for each column."""
+        if not isinstance(model := self._state.model, ComparesRecords):
+            raise InputError("Only a session that finds duplicates compares records by column.")
+        return model.explain(*as_pair((i, j), self._n_rows))
+
     def advice(self) -> Advice:
         """How much more answers would still change, and whether to stop."""
         state = self._state
-        self._checkpoints.glimpsed(state)
+        if not self.finds_duplicates:  # there it rests on no clusters
+            self._checkpoints.glimpsed(state)
         return advise(state, exhausted=state.question(None, frozenset()) is None)
 
     def relevance(self) -> pd.Series:
