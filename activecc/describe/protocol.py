@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import pandas as pd
 
@@ -13,6 +13,9 @@ from activecc.describe.dependence import Dependence
 from activecc.describe.weighting import Weighting
 from activecc.predict.subclusters import Subclusters
 from activecc.pruning import PruneResult
+
+if TYPE_CHECKING:
+    from activecc.describe.duplicates.things import Things
 
 
 class Answer(Protocol):
@@ -39,6 +42,7 @@ class SessionResult(Protocol):
     def weighting(self) -> Weighting: ...
     def dependence(self) -> Dependence | None: ...
     def summary(self) -> pd.DataFrame: ...
+    def things(self) -> Things: ...
     def subclusters(self) -> Subclusters | None: ...
     def refine(self, cluster: int) -> SessionResult: ...
     @property

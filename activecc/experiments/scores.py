@@ -10,17 +10,17 @@ from sklearn import metrics
 from sklearn.cluster import KMeans
 
 from activecc._arrays import Array, Matrix
+from activecc.measures.pairwise import pair_scores
 
 SCORES = {"ari": "ARI", "nmi": "NMI", "rand": "Rand", "f1": "Pairwise F1"}
 
 
 def score_partition(truth: Array, labels: Array) -> dict[str, float]:
-    (_, joined), (split, hits) = metrics.pair_confusion_matrix(truth, labels).tolist()
     return {
         "ari": float(metrics.adjusted_rand_score(truth, labels)),
         "nmi": float(metrics.normalized_mutual_info_score(truth, labels)),
         "rand": float(metrics.rand_score(truth, labels)),
-        "f1": 2 * hits / (2 * hits + joined + split) if hits + joined + split else 1.0,
+        "f1": pair_scores(truth, labels).f1,
     }
 
 

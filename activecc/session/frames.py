@@ -11,6 +11,8 @@ import pandas as pd
 from scipy import sparse
 
 from activecc._arrays import Array
+from activecc.describe.duplicates.merging import best_rows
+from activecc.describe.duplicates.things import Things, origins
 from activecc.features.dataset import Dataset
 from activecc.io.frames import column_name
 from activecc.io.tables import Column, fold
@@ -25,13 +27,35 @@ def with_clusters(
     confidence: Array,
     names: dict[int, str],
     sub: Subclusters | None,
+    dataset: Dataset | None,
 ) -> pd.DataFrame:
-    added: dict[str, Any] = {
+    added: dict[str, Any] = {} if dataset is None else origins(dataset.source)
+    added |= {
         "cluster": labels,
         "confidence": confidence.astype(float),
         "cluster_name": [names.get(label, "") for label in labels.tolist()],
     }
     added |= {} if sub is None else sub.columns(labels)
+    return _extended(frame, added)
+
+
+def merged_frame(frame: pd.DataFrame, things: Things) -> pd.DataFrame:
+    """One row for each thing. A cell is taken from the `frame`, and so keeps its type."""
+    best, ids = list(best_rows(things)), things.dataset.ids
+    # The table may begin with some levels of the frame's index.
+    own = best[len(best) - frame.shape[1] :]
+    cells = {n: frame.iloc[rows, n].reset_index(drop=True) for n, rows in enumerate(own)}
+    added = {
+        "cluster": things.ids,
+        "confidence": things.confidence.astype(float),
+        "cluster_name": [things.names.get(cluster, "") for cluster in things.ids.tolist()],
+        "n_rows": things.sizes,
+        "rows": things.gathered(frame.index if ids is None else np.array(ids, object)),
+    }
+    return _extended(pd.DataFrame(cells).set_axis(frame.columns, axis=1), added)
+
+
+def _extended(frame: pd.DataFrame, added: dict[str, Any]) -> pd.DataFrame:
     frame, taken = frame.copy(), {fold(column_name(label)) for label in frame.columns}
     for name, values in added.items():
         frame[unused_name(name, taken)] = values

@@ -15,7 +15,8 @@ from activecc._arrays import Array, Matrix, Seed
 from activecc._extras import require
 from activecc.constraints import ConstraintSet
 from activecc.constraints.constraint_set import gather_constraints
-from activecc.describe.notebook import session_html
+from activecc.describe.duplicates.things import Things
+from activecc.describe.notebook import session_html, things_html
 from activecc.describe.summary import summary_frame
 from activecc.errors import InputError
 from activecc.features.dataset import Dataset
@@ -39,7 +40,7 @@ from activecc.session.data import SessionData
 from activecc.session.events import (
     Refine,
 )
-from activecc.session.frames import with_clusters
+from activecc.session.frames import merged_frame, with_clusters
 from activecc.session.imports import new_imports
 from activecc.session.journal import Journal
 from activecc.session.methods.asking import Asking
@@ -253,10 +254,37 @@ class Session(Results, Grouping, Correcting, Asking):
         the data has one of its name.
         """
         self._checkpoints.handed_out(state := self._state)
-        return with_clusters(self._data.frame(), *state.placed, self.names, self.subclusters())
+        sub = self.subclusters()
+        return with_clusters(self._data.frame(), *state.placed, self.names, sub, self.dataset)
+
+    def merged(self) -> pd.DataFrame:
+        """One row for each thing, from a session that finds duplicates.
+
+        Each cell is that of one of the thing's rows: the value that most of them agree on, never
+        a gap, and in a tie the fuller text or else the earlier row. The columns `cluster`,
+        `confidence`, `cluster_name`, `n_rows` and `rows` follow. `rows` lists the ids of the rows,
+        or else their labels in the index of `to_frame`. The confidence is the lowest of theirs.
+        """
+        return merged_frame(self._data.frame(), self.things())
+
+    def things(self) -> Things:
+        """Internal: the clusters of a session that finds duplicates, to count and to merge."""
+        if self.dataset is None or self.dataset.field_table is None:
+            raise InputError(
+                "Only duplicates can be merged, and this session sorts its rows into groups. "
+                "Open the data with duplicates=True."
+            )
+        self._checkpoints.handed_out(state := self._state)
+        return Things(self.dataset, *state.placed, self.names)
 
     def summary(self) -> pd.DataFrame:
-        """A line for each cluster: its name, size, confidence, description and typical rows."""
+        """A line for each cluster: its name, size, confidence, description and typical rows.
+
+        For duplicates it has only the groups of several rows, the doubtful first, with their
+        number of `duplicates` and all their rows as `examples`.
+        """
+        if self.dataset is not None and self.dataset.field_table is not None:
+            return self.things().summary()
         return summary_frame(self, self._data.describer)
 
     def predict(self, X: Any, threshold: float = 0) -> Array:
@@ -358,6 +386,8 @@ class Session(Results, Grouping, Correcting, Asking):
         return f"<Session: {self._n_rows} rows, {len(self._log.standing.answers)} answers>"
 
     def _repr_html_(self) -> str:
+        if self.dataset is not None and self.dataset.field_table is not None:
+            return things_html(self, self.things())
         return session_html(self, self.summary(), self._data.dataset)
 
 

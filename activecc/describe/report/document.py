@@ -15,11 +15,12 @@ from activecc._text import count
 from activecc.describe.atlas import Atlas
 from activecc.describe.colours import colour
 from activecc.describe.descriptions import Describer
+from activecc.describe.duplicates.report import duplicates_report
 from activecc.describe.kinship import find_kinship
 from activecc.describe.protocol import SessionResult
 from activecc.describe.report.chart import lay_out
 from activecc.describe.report.examples import Examples
-from activecc.describe.report.trust import DOUBTFUL, findings
+from activecc.describe.report.trust import DOUBTFUL, trust
 from activecc.describe.sample import best_of_each, random_rows
 from activecc.describe.subgroups import describe_subgroups
 from activecc.describe.summary import summary_frame
@@ -27,7 +28,6 @@ from activecc.describe.weighting import Weighting
 
 _MAPPED_ROWS = 2_000
 _LISTED_ROWS = 5_000
-_LISTED_ANNOTATORS = 12
 _TYPICAL, _LEAST_SURE = 5, 2
 _TRAITS_OF_FAMILY = 3
 
@@ -39,7 +39,9 @@ def write_report(path: PathLike, session: SessionResult, describer: Describer) -
 
 
 def report_html(session: SessionResult, describer: Describer) -> str:
-    labels, confidence, dataset = session.labels(), session.confidence(), describer.dataset
+    if (dataset := describer.dataset) is not None and dataset.field_table is not None:
+        return duplicates_report(session)
+    labels, confidence = session.labels(), session.confidence()
     weighting = session.weighting()
     X = weighting.applied(describer.X)
     groups, kinship = _groups(session, describer), find_kinship(X, labels)
@@ -49,7 +51,6 @@ def report_html(session: SessionResult, describer: Describer) -> str:
     for group in groups.values():
         shown += group["examples"] + group["least_sure"] + group["listed"]
         shown += [row for part in group["subgroups"] for row in part["examples"]]
-    annotators = session.annotators.sort_values("answers", ascending=False, kind="stable")
     size = f"{count(len(labels), 'row')} in {count(len(groups), 'group')}"
     return render(
         "report.html",
@@ -57,9 +58,7 @@ def report_html(session: SessionResult, describer: Describer) -> str:
         chart=lay_out(Atlas(X, mapped), labels, confidence, titles),
         n_mapped=len(mapped),
         dependence=session.dependence(),
-        findings=findings(session, dataset.truth if dataset else None),
-        annotators=list(annotators.head(_LISTED_ANNOTATORS).itertuples()),
-        n_unlisted_annotators=len(annotators[_LISTED_ANNOTATORS:]),
+        **trust(session, dataset),
         groups=groups,
         families=_titled(kinship.families, labels, describer, weighting),
         nearest=kinship.nearest,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from sklearn.metrics import adjusted_rand_score
 
@@ -11,18 +12,26 @@ from activecc._html import percent
 from activecc._text import count
 from activecc.describe.protocol import SessionResult
 from activecc.describe.subgroups import inner_sessions, questions_inside
+from activecc.features.dataset import Dataset
+from activecc.measures.pairwise import pair_scores
 from activecc.oracles.language_model import MODEL_PREFIX
 
 DOUBTFUL = 0.8
+_LISTED_ANNOTATORS = 12
 _UNMEASURED = "Nothing. A spot check, in which a person judges random pairs, would measure it."
 
 
-def findings(session: SessionResult, truth: Array | None) -> dict[str, list[str]]:
-    """Sentences under headings, which keep what was measured apart from what is believed."""
+def trust(session: SessionResult, dataset: Dataset | None) -> dict[str, Any]:
+    """What trust.html shows. Its headings keep what was measured apart from what is believed."""
+    annotators = session.annotators.sort_values("answers", ascending=False, kind="stable")
     return {
-        "What it rests on": list(_basis(session)),
-        "Measured": list(_measurements(session, truth)) or [_UNMEASURED],
-        "The program's own opinion": list(_opinions(session)),
+        "findings": {
+            "What it rests on": list(_basis(session)),
+            "Measured": list(_measurements(session, dataset)) or [_UNMEASURED],
+            "The program's own opinion": list(_opinions(session)),
+        },
+        "annotators": list(annotators.head(_LISTED_ANNOTATORS).itertuples()),
+        "n_unlisted_annotators": len(annotators[_LISTED_ANNOTATORS:]),
     }
 
 
@@ -49,10 +58,19 @@ def _basis(session: SessionResult) -> Iterator[str]:
         yield f"A language model, not a person, gave {count(by_model, 'answer')}."
 
 
-def _measurements(session: SessionResult, truth: Array | None) -> Iterator[str]:
-    if truth is not None and (is_known := truth >= 0).sum() > 1:
-        agreement = adjusted_rand_score(truth[is_known], session.labels()[is_known])
-        yield f"Agreement with the true classes: {agreement:.2f} (ARI: 1 is exact, 0 is chance)."
+def _against_truth(dataset: Dataset, labels: Array) -> Iterator[str]:
+    if (truth := dataset.truth) is None or (is_known := truth >= 0).sum() < 2:
+        return
+    if dataset.field_table is not None:
+        yield str(pair_scores(truth, labels))
+        return
+    agreement = adjusted_rand_score(truth[is_known], labels[is_known])
+    yield f"Agreement with the true classes: {agreement:.2f} (ARI: 1 is exact, 0 is chance)."
+
+
+def _measurements(session: SessionResult, dataset: Dataset | None) -> Iterator[str]:
+    if dataset is not None:
+        yield from _against_truth(dataset, session.labels())
     if accuracy := session.accuracy():
         yield from accuracy.message.splitlines()
     for cluster, inner in inner_sessions(session):

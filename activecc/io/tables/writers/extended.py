@@ -9,6 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from activecc._arrays import Array
 from activecc._files import replacing
 from activecc._limits import check_limit
 from activecc._text import count
@@ -107,10 +110,15 @@ def _check_lengths(column: Column, path: Path) -> None:
 
 
 def write_extended(
-    table: Table, path: Path, added: Mapping[str, Iterable[Any]], same_format: bool = False
+    table: Table,
+    path: Path,
+    added: Mapping[str, Iterable[Any]],
+    same_format: bool = False,
+    picks: Iterable[Array] | None = None,
 ) -> list[str]:
     """Write the table with more columns, renamed if their names are taken.
 
+    A new file may have other rows: `picks` then holds, for each column, the rows of its cells.
     Returns what to tell the user: which cells were guarded, and what was not carried over.
     """
     _check_name(table, path, same_format)
@@ -121,25 +129,32 @@ def write_extended(
         with _ORIGINAL_LOCK, drafting(path) as draft:
             return _EXTENDERS[table.original.layout](table, table.original, draft, names, more)
     notes = [f"{table.origin} is no file to add columns to, so the table is a new one."]
-    return notes * same_format + _write_anew(table, path, names, more)
+    return notes * same_format + _write_anew(table, path, names, more, picks)
 
 
 def _write_anew(
-    table: Table, path: Path, names: list[str], more: Iterator[tuple[Any, ...]]
+    table: Table,
+    path: Path,
+    names: list[str],
+    more: Iterator[tuple[Any, ...]],
+    picks: Iterable[Array] | None,
 ) -> list[str]:
     suffix, notes = format_suffix(path), []
     is_keyed = suffix in (".parquet", *JSON_SUFFIXES)
     header = [column.name if is_keyed else column.header for column in table.columns] + names
-    rows: Iterable[tuple[Any, ...]] = table.rows()
+    columns: Iterable[Iterable[Any]] = table.columns
     if suffix == ".xlsx":
         more = (tuple(map(TypedCell, cells)) for cells in more)
         if table.is_typed:
-            rows = zip(*map(_typed_cells, table.columns), strict=True)
+            columns = map(_typed_cells, table.columns)
         links = table.looks.links.values() if table.looks else ()
         if inner := sum(address is None for address, _ in links):
             notes.append(f"Left out {count(inner, 'link')} within the workbook. See --same-format.")
     elif table.looks and not is_keyed:
-        rows = zip(*map(_with_leading_zeros, table.columns), strict=True)
+        columns = map(_with_leading_zeros, table.columns)
+    if picks is not None:
+        columns = (np.fromiter(c, object)[at] for c, at in zip(columns, picks, strict=True))
+    rows = zip(*columns, strict=True)
     texts = (cell_text(cell) for column in table.columns for cell in column.sample(1000))
     mark_utf8 = table.from_spreadsheet and not all(t.isascii() for t in (*header, *texts))
     whole = (typed + added for typed, added in zip(rows, more, strict=True))
