@@ -26,7 +26,7 @@ from activecc.measures.dissimilarity import Metric
 from activecc.measures.graphs import resolve_graph
 from activecc.models.chance import warn_if_unrelated
 from activecc.models.committee import CommitteeModel
-from activecc.models.protocol import Partition
+from activecc.models.protocol import HasGeometry, Model, Partition
 from activecc.pruning.feasible import satisfiable_part
 from activecc.pruning.judging import judge
 from activecc.pruning.result import PruneResult
@@ -87,15 +87,29 @@ def prune(
     X = check_features(X)
     given = gather_constraints(X.shape[0], constraints)
     k = None if n_clusters is None else check_n_clusters(n_clusters, X.shape[0])
+    rate, seed = check_error_rate(error_rate), whole_seed(random_state)
+    unconstrained = CommitteeModel.start(X, n_clusters=k, metric=metric, error_rate=rate, seed=seed)
+    return prune_with(unconstrained, given, rate, k, keep, threshold, protect)
+
+
+def prune_with(
+    unconstrained: Model,
+    given: ConstraintSet,
+    rate: float | None,
+    k: int | None = None,
+    keep: int | None = None,
+    threshold: float | None = None,
+    protect: ConstraintSet | Pairs | None = None,
+) -> PruneResult:
+    """As `prune`, by any model that has no answers yet."""
     protected = _protected(given, protect)
     if keep is not None and check_count(keep, "keep", least=0) < protected.sum():
         raise InputError(f"keep={keep} is below the {protected.sum()} protected constraints.")
     if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold <= 1):
         raise InputError(f"threshold must be between 0 and 1, not {threshold!r}.")
-    rate, seed = check_error_rate(error_rate), whole_seed(random_state)
     votes = Votes(given, protected)
-    unconstrained = CommitteeModel.start(X, n_clusters=k, metric=metric, error_rate=rate, seed=seed)
-    warn_if_unrelated(unconstrained, votes)
+    if isinstance(unconstrained, HasGeometry):
+        warn_if_unrelated(unconstrained, votes)
     model = unconstrained.updated(votes, imported=True)
     judged = judge(model, votes, rate, threshold)
     if not len(given):
@@ -122,7 +136,8 @@ def prune(
         links_first = order[np.argsort(~given.must_link[order], kind="stable")]
         drop(~sift(given.pairs, given.must_link, links_first)[1] | protected, "redundant")
         drop(np.isin(np.arange(len(given)), order[kept[order]][:keep]), "surplus")
-    return PruneResult(votes, suspicion, kept, judged.rates, model.distance, kinds)
+    distance = model.distance if isinstance(model, HasGeometry) else None
+    return PruneResult(votes, suspicion, kept, judged.rates, distance, kinds)
 
 
 def _protected(given: ConstraintSet, protect: ConstraintSet | Pairs | None) -> Array:

@@ -269,7 +269,7 @@ class Session(Results, Grouping, Correcting, Asking):
 
     def things(self) -> Things:
         """Internal: the clusters of a session that finds duplicates, to count and to merge."""
-        if self.dataset is None or self.dataset.field_table is None:
+        if self.dataset is None or not self.finds_duplicates:
             raise InputError(
                 "Only duplicates can be merged, and this session sorts its rows into groups. "
                 "Open the data with duplicates=True."
@@ -283,7 +283,7 @@ class Session(Results, Grouping, Correcting, Asking):
         For duplicates it has only the groups of several rows, the doubtful first, with their
         number of `duplicates` and all their rows as `examples`.
         """
-        if self.dataset is not None and self.dataset.field_table is not None:
+        if self.finds_duplicates:
             return self.things().summary()
         return summary_frame(self, self._data.describer)
 
@@ -386,7 +386,7 @@ class Session(Results, Grouping, Correcting, Asking):
         return f"<Session: {self._n_rows} rows, {len(self._log.standing.answers)} answers>"
 
     def _repr_html_(self) -> str:
-        if self.dataset is not None and self.dataset.field_table is not None:
+        if self.finds_duplicates:
             return things_html(self, self.things())
         return session_html(self, self.summary(), self._data.dataset)
 

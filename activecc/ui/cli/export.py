@@ -12,16 +12,16 @@ from activecc.io.constraint_files.rows import RowNaming, warn
 from activecc.predict.archive import is_model
 from activecc.session.event_log import EventLog
 from activecc.session.journal import Journal
-from activecc.session.journal.source import locate_data
+from activecc.session.journal.source import locate_data, stored_options
 from activecc.session.upgrade import without_a_model
 from activecc.ui.cli import journals
 from activecc.ui.cli.arguments.labelling import ExportArguments
 from activecc.ui.cli.console import print_json
-from activecc.ui.cli.inputs import guard_outputs
+from activecc.ui.cli.inputs import guard_duplicates, guard_outputs
 from activecc.ui.cli.summary import print_summary, say, session_line, summarise_session, wrote
-from activecc.ui.controller.results import check_result, write_clusters
+from activecc.ui.controller.results import check_result, write_clusters, write_merged
 
-_HINT = "Name what to write: --out FILE, --constraints FILE, --report FILE.html or --model FILE."
+_HINT = "Name what to write: --out FILE, {}--constraints FILE, --report FILE.html or --model FILE."
 
 
 def export(args: ExportArguments) -> None:
@@ -37,15 +37,17 @@ def export(args: ExportArguments) -> None:
     chosen = args.constraints and format_to_write(args.constraints, args.format)
     if (
         args.constraints
-        and not (args.out or args.page or args.model or args.kept or args.data)
+        and not (args.out or args.merged or args.page or args.model or args.kept or args.data)
         and _holds_all(stored, chosen)
     ):
         _export_answers(stored, args.constraints, args.format, args.as_json)
         return
     data = locate_data(stored, args.data)
-    guard_outputs(data, [args.constraints, args.page, args.model], args.journal, table=args.out)
+    outputs = [args.constraints, args.page, args.model]
+    guard_outputs(data, [*outputs, args.merged], args.journal, table=args.out)
     work = journals.reopen(stored, data, accept_changes=args.accept_changes)
     dataset, session = work.dataset, work.session
+    guard_duplicates(dataset, args.merged, args.out, *outputs)
     if args.out is not None:
         check_result(args.out, dataset.source, args.same_format)
     if args.constraints is not None:
@@ -53,6 +55,8 @@ def export(args: ExportArguments) -> None:
         write_file(answers, args.constraints, dataset.naming(), args.format)
     if args.out is not None:
         write_clusters(args.out, dataset.source, session, args.same_format)
+    if args.merged is not None:
+        write_merged(args.merged, session.things())
     if args.page is not None:
         write_report(args.page, session, Describer(dataset, not dataset.options.distances))
     if args.model is not None:
@@ -60,12 +64,14 @@ def export(args: ExportArguments) -> None:
     result = summarise_session(session, dataset.truth)
     written = {
         "clusters": args.out,
+        "merged rows": args.merged,
         "constraints": args.constraints,
         "report": args.page,
         "model": args.model,
     }
     files = [wrote(f"the {what}", path) for what, path in written.items() if path]
-    print_summary(result, args.as_json, session_line(result), *(files or [_HINT]))
+    hint = _HINT.format("--merged FILE, " * session.finds_duplicates)
+    print_summary(result, args.as_json, session_line(result), *(files or [hint]))
 
 
 def _holds_all(journal: Journal, format: object) -> bool:
@@ -78,7 +84,8 @@ def _export_answers(journal: Journal, path: Path, format: str | None, as_json: b
         data = locate_data(journal, None)
     except ActiveCCError:
         data = str(journal.path)
-    guard_outputs(data, [path], journal.path)
+    link = stored_options(journal.source).link
+    guard_outputs(data, [path], journal.path, Path(link) if link else None)
     records = None if journal.has_ids else _records(journal)
     journal.detach()
     roster = journal.roster

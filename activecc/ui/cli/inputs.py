@@ -21,6 +21,7 @@ from activecc.io.journal_file import is_journal
 from activecc.io.tables import check_table_path
 from activecc.ui.cli.arguments.shared import ColumnFlags, ConstraintFlags, DuplicateFlags, FileFlags
 from activecc.ui.cli.console import print_note, print_warning
+from activecc.ui.controller.results import check_result
 
 _MOST_NOTES = 5
 
@@ -39,6 +40,19 @@ def guard_outputs(
             raise InputError(f"{path} is a journal, and would be overwritten. Name another file.")
     if table is not None:
         check_table_path(table)
+
+
+def guard_duplicates(dataset: Dataset, merged: Path | None, *outputs: Path | None) -> None:
+    """What only the data shows: that no output is a linked file, and that there is a `merged`."""
+    check_outputs([merged, *outputs], [part.path for part in dataset.source.parts])
+    if merged is None:
+        return
+    if dataset.field_table is None:
+        raise InputError(
+            "--merged writes one row for each thing, and these rows are sorted into groups. "
+            "It needs --duplicates or --link, and a journal that was begun with one of them."
+        )
+    check_result(merged, dataset.source)
 
 
 def data_options(

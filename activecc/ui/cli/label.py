@@ -21,7 +21,12 @@ from activecc.ui.cli import journals, refining, rounds
 from activecc.ui.cli.arguments.labelling import LabelArguments, WayFlags
 from activecc.ui.cli.arguments.shared import ConstraintFlags
 from activecc.ui.cli.console import print_error, print_note, stderr, stdout
-from activecc.ui.cli.inputs import data_options, guard_outputs, load_with_constraints
+from activecc.ui.cli.inputs import (
+    data_options,
+    guard_duplicates,
+    guard_outputs,
+    load_with_constraints,
+)
 from activecc.ui.cli.llm import check_llm, consult_model, judge_models
 from activecc.ui.cli.result_file import ResultFile, default_path
 from activecc.ui.cli.summary import (
@@ -51,7 +56,7 @@ def label(args: LabelArguments) -> None:
     check_llm(args.llm)
     refining.check_refine(args)
     journal = args.journal or journals.beside(data, ".journal.jsonl")
-    _check_files(data, journal, out, same_format, args.constraints, way)
+    _check_files(data, journal, out, args.merged, same_format, args.constraints, way)
     with ExitStack() as stack:
         listener = stack.enter_context(listen(way.host, way.port)) if way.web else None
         how = resumed_options(
@@ -61,6 +66,7 @@ def label(args: LabelArguments) -> None:
         dataset, sets = load_with_constraints(data, how, files, args.reading)
         source, given = dataset.source, next(iter(sets), None)
         check_result(out or default_path(data, source, same_format), source, same_format)
+        guard_duplicates(dataset, args.merged, out, journal, way.write_sheet)
         labels = _known_labels(dataset, given, args.constraints, args.reading)
         work = stack.enter_context(
             journals.writing(
@@ -91,7 +97,7 @@ def label(args: LabelArguments) -> None:
         controllers = (
             _controllers(at_hand, way, args.review, bool(sets), referrals) if is_asking else []
         )
-        table = ResultFile(work, data, out, same_format)
+        table = ResultFile(work, args)
         signals = stack.enter_context(patient_signals())
         with _telling_if_unwritten(journal):
             if listener is not None:
@@ -101,18 +107,18 @@ def label(args: LabelArguments) -> None:
                 run_terminal(controllers[0], stderr if args.as_json else stdout, start)
             if table.is_due:
                 table.write()
-        _report(work, journal, table.path, args.as_json, asked or "", start)
+        _report(work, journal, table, args.as_json, asked or "", start)
 
 
 def _report(
     work: journals.Work,
     journal: Path,
-    out: Path | None,
+    table: ResultFile,
     as_json: bool,
     next_step: str,
     refined: int | None,
 ) -> None:
-    session, advice = work.session, work.session.advice()
+    session, advice, out = work.session, work.session.advice(), table.path
     inner, inside = refining.session_inside(session, refined), ""
     result = summarise_session(session, work.dataset.truth) | judge_models(inner or session)
     if refined is not None and inner is not None:
@@ -125,7 +131,9 @@ def _report(
     rest = " the spot check" if (inner or session).spot_questions else ""
     next_step = next_step or f"The answers are in {journal}. The same command resumes{rest}."
     remarks = session_line(result), inside or advice.message, proposals_line(proposed)
-    print_summary(result, as_json, *remarks, written, next_step)
+    print_summary(
+        result, as_json, *remarks, written, wrote("the merged rows", table.merged), next_step
+    )
 
 
 @contextmanager
@@ -147,6 +155,7 @@ def _check_files(
     data: str,
     journal: Path,
     out: Path | None,
+    merged: Path | None,
     same_format: bool,
     constraints: Path | None,
     way: WayFlags,
@@ -154,7 +163,7 @@ def _check_files(
     inputs = journal, constraints, *(way.read_sheet or [])
     # The name of a file in the data's own format is checked once the data is read.
     outputs, table = ([out], None) if same_format else ([], out)
-    guard_outputs(data, outputs, *inputs, way.write_sheet, table=table)
+    guard_outputs(data, [*outputs, merged], *inputs, way.write_sheet, table=table)
     guard_outputs(data, [], *inputs, table=way.write_sheet)
     check_outputs([journal], [data if Path(data).exists() else None, *inputs[1:]])
     if way.write_sheet and way.write_sheet.suffix.lower() not in (".csv", ".tsv", ".xlsx"):

@@ -12,22 +12,24 @@ from activecc.features.dataset import Source
 from activecc.io.tables import TABLE_SUFFIXES
 from activecc.io.tables.writers.extended import own_suffix
 from activecc.ui.cli import journals
-from activecc.ui.controller.results import write_clusters
+from activecc.ui.cli.arguments.labelling import LabelArguments
+from activecc.ui.controller.results import write_clusters, write_merged
 
 
 class ResultFile:
     """`out`, or else a file beside the data. `path` is where it was last written, if it was."""
 
-    def __init__(self, work: journals.Work, data: str, out: Path | None, same_format: bool) -> None:
-        self._work, self._data, self._out, self._same_format = work, data, out, same_format
+    def __init__(self, work: journals.Work, args: LabelArguments) -> None:
+        self._work, self._data, self._same_format = work, args.data, args.same_format
+        self._out, self.merged = args.out, args.merged
         self.path: Path | None = None
         self._written_at: int | None = None
 
     @property
     def is_due(self) -> bool:
-        """Without `out`, a session in which nothing was said or named leaves no file."""
+        """Unless a file is named, a session in which nothing was said or named leaves no file."""
         session = self._work.session
-        return bool(self._out or session.answers or session.names or session.refined)
+        return any((self._out, self.merged, session.answers, session.names, session.refined))
 
     def write(self) -> Path:
         work, stamp = self._work, self._work.session.n_events
@@ -36,6 +38,8 @@ class ResultFile:
         source, last = work.dataset.source, work.journal.source.get("result")
         path = self._out or default_path(self._data, source, self._same_format, last)
         write_clusters(path, source, work.session, self._same_format)
+        if self.merged is not None:
+            write_merged(self.merged, work.session.things())
         self.path, self._written_at = path, stamp
         if self._out is None:
             with suppress(FileError):  # the next run then writes beside this file

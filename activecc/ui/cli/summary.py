@@ -14,9 +14,11 @@ from sklearn.metrics import adjusted_rand_score, rand_score
 from activecc._arrays import Array
 from activecc._text import count, printable, shorten
 from activecc.describe.subgroups import questions_inside
+from activecc.measures.pairwise import PairScores
 from activecc.predict.subclusters import Subclusters
 from activecc.session import Session
 from activecc.ui.cli.console import print_json, stdout
+from activecc.ui.cli.duplicates import print_least_sure, summarise_things
 from activecc.ui.cli.frames import print_frame
 
 _LISTED_CLUSTERS, _LISTED_SUBCLUSTERS = 20, 8
@@ -58,8 +60,11 @@ def _subgroups(sub: Subclusters, cluster: int, labels: Array) -> list[dict[str, 
 
 
 def summarise_session(session: Session, truth: Array | None) -> dict[str, Any]:
-    labels, confidence = session.labels(), session.confidence()
-    result = summarise_clusters(labels, confidence, session.names, truth, session.subclusters())
+    if session.finds_duplicates:
+        result = summarise_things(session.things())
+    else:
+        placed = session.labels(), session.confidence()
+        result = summarise_clusters(*placed, session.names, truth, session.subclusters())
     if session.refined:
         result["questions_inside"] = questions_inside(session)
     if dependence := session.dependence():
@@ -98,10 +103,24 @@ def proposals_line(n_proposals: int) -> str:
 
 
 def print_summary(result: dict[str, Any], as_json: bool, *remarks: str) -> None:
-    """Print a result of `summarise_clusters`, with a line for each remark that is not empty."""
+    """Print what was summarised, with a line for each remark that is not empty."""
     if as_json:
         print_json(result)
         return
+    (_print_things if "duplicates" in result else _print_clusters)(result)
+    if "accuracy" in result:
+        stdout.print(result["accuracy"]["message"], soft_wrap=not stdout.is_terminal)
+    say(*remarks)
+
+
+def _print_things(result: dict[str, Any]) -> None:
+    print_least_sure(result)
+    say(result["message"])
+    if "f1" in result:
+        say(str(PairScores(result["precision"], result["recall"], result["f1"])))
+
+
+def _print_clusters(result: dict[str, Any]) -> None:
     groups = _largest_first(result["groups"])
     lines = [line for group in groups[:_LISTED_CLUSTERS] for line in _lines(group)]
     frame = pd.DataFrame(lines, columns=["cluster", "rows", "mean confidence"])
@@ -111,9 +130,6 @@ def print_summary(result: dict[str, Any], as_json: bool, *remarks: str) -> None:
     say(relevance_line(result))
     if "ari" in result:
         say(f"Against the truth: ARI {result['ari']:.3f}, Rand index {result['rand']:.3f}.")
-    if "accuracy" in result:
-        stdout.print(result["accuracy"]["message"], soft_wrap=not stdout.is_terminal)
-    say(*remarks)
 
 
 def _largest_first(groups: list[dict[str, Any]]) -> list[dict[str, Any]]:

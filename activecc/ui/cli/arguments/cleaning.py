@@ -18,6 +18,7 @@ from activecc.ui.cli.arguments.shared import (
     ErrorRate,
     FileFlags,
     Json,
+    Merged,
     Metric,
     Out,
     SameFormat,
@@ -61,6 +62,7 @@ class ClusterArguments:
     fit: FitFlags
     out: Out = None
     same_format: SameFormat = False
+    merged: Merged = None
     as_json: Json = False
     reading: ConstraintFlags
     duplicates: DuplicateFlags

@@ -13,6 +13,7 @@ from activecc.ui.cli.arguments.shared import (
     FileFlags,
     Json,
     LoopFlags,
+    Merged,
     Metric,
     Names,
     Out,
@@ -70,6 +71,7 @@ class SimulateArguments:
     loop: LoopFlags
     out: Out = None
     same_format: SameFormat = False
+    merged: Merged = None
     constraints_out: Annotated[
         Path | None, option("--constraints-out", metavar="FILE", help="Write the answers.")
     ] = None

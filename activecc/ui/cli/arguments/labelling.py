@@ -18,6 +18,7 @@ from activecc.ui.cli.arguments.shared import (
     JournalFile,
     Json,
     LoopFlags,
+    Merged,
     MovedData,
     Names,
     Out,
@@ -140,6 +141,7 @@ class LabelArguments:
     ] = None
     out: Out = None
     same_format: SameFormat = False
+    merged: Merged = None
     constraints: Constraints = None
     review: Annotated[
         int | None,
@@ -178,6 +180,7 @@ class ExportArguments:
     journal: JournalFile
     out: Out = None
     same_format: SameFormat = False
+    merged: Merged = None
     constraints: Annotated[
         Path | None, option("--constraints", "-c", metavar="FILE", help="Write the answers.")
     ] = None

@@ -55,6 +55,10 @@ Out = Annotated[
     Path | None,
     option("--out", "-o", metavar="FILE", help="Write your table with cluster and confidence."),
 ]
+Merged = Annotated[
+    Path | None,
+    option("--merged", metavar="FILE", help="Of duplicates, write one row for each thing."),
+]
 SameFormat = Annotated[
     bool,
     option("--same-format", help="Write your own file, as it is, with the new columns added."),
