@@ -20,13 +20,15 @@ from activecc.pruning.chains import ChainFinder
 _CLASHES = 3
 _BRIDGES, _CHAINS = 500, 4  # the cannot-links that are looked at, and followed, for a short chain
 _RIVALS = 2_000  # clashes are sought among this many constraints of the other type
-_SENTENCES = {
+SENTENCES = {
     "redundant": "follows from the constraints that are kept",
     "surplus": "is less informative and coherent than those that are kept",
     "infeasible": "cannot hold with the given number of clusters",
     "overruled": "is overruled by a later move or merge",
     "bridging": "would join two groups that a person has named or shaped",
     "incoherent": "is at odds with the shape of the data",
+    "unlike": "joins two records that differ too much, or that match others better",
+    "alike": "parts two records that have all the marks of a match",
 }
 
 
@@ -37,7 +39,8 @@ class Reason:
     Attributes
     ----------
     kind : "conflict", "incoherent", "infeasible", "redundant" or "surplus"; in a session also
-        "overruled" or "bridging"
+        "overruled" or "bridging". Among duplicates, "unlike" (of a must-link) and "alike" (of a
+        cannot-link) stand for "incoherent"
     chain : for a conflict, the rows from the constraint's one end to the other
     clashes : the constraints along that chain, or else the nearest ones that say the opposite
     votes : how many statements of the set call this pair the same, and how many different
@@ -79,9 +82,7 @@ class Reason:
                 sentence += f", of which {listing(dropped)} {verb} dropped too"
             return sentence
         others = ", ".join(map(str, self.clashes))
-        return f"{name} {_SENTENCES[self.kind]}" + (
-            f", and clashes with {others}" if others else ""
-        )
+        return f"{name} {SENTENCES[self.kind]}" + (f", and clashes with {others}" if others else "")
 
 
 class Explainer:
@@ -125,6 +126,8 @@ class Explainer:
         if self._closure.relation(c.i, c.j) is (not c.must_link):
             return self._conflict(c)
         if kind != "incoherent" or self._is_kept(c) or not (found := self._chains.against(c)):
+            if kind == "incoherent" and self._distance is None:
+                kind = "unlike" if c.must_link else "alike"
             return Reason(c, kind)
         chain, crossing = found
         steps = enumerate(pairwise(chain))

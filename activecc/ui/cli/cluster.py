@@ -5,51 +5,84 @@ import numpy as np
 from activecc._arrays import Array, Matrix
 from activecc._progress import progress
 from activecc._text import count
+from activecc.annotators.votes import Votes
 from activecc.cluster.committee import CommitteeClustering
 from activecc.cluster.registry import clusterer_class, make_clusterer
 from activecc.constraints import ConstraintSet
+from activecc.describe.duplicates.things import Things
 from activecc.errors import ConflictError, InfeasibleError
 from activecc.measures import informativeness
 from activecc.models.embedding import euclidean_rows
-from activecc.pruning import prune
+from activecc.models.fields import FieldTable
+from activecc.pruning import judge, prune
 from activecc.ui.cli.arguments.cleaning import ClusterArguments
 from activecc.ui.cli.console import print_note
-from activecc.ui.cli.inputs import data_options, guard_outputs, load_with_constraints
+from activecc.ui.cli.duplicates import start_model, summarise_things
+from activecc.ui.cli.inputs import (
+    data_options,
+    guard_duplicates,
+    guard_outputs,
+    load_with_constraints,
+)
 from activecc.ui.cli.summary import print_summary, summarise_clusters, wrote
-from activecc.ui.controller.results import check_result, write_placed
+from activecc.ui.controller.results import check_result, write_merged, write_placed
+
+Clustered = tuple[Array, Array, ConstraintSet]  # labels, confidence, and what was not pruned
 
 
 def cluster(args: ClusterArguments) -> None:
-    name, fit = args.clusterer or "committee", args.fit
-    guard_outputs(args.data, [args.out], args.constraints)
-    is_committee = clusterer_class(name) is CommitteeClustering
-    options = data_options(args.duplicates, args.columns, args.file, metric=fit.metric)
+    guard_outputs(args.data, [args.out, args.merged], args.constraints)
+    clusterer_class(args.clusterer or "committee")
+    options = data_options(args.duplicates, args.columns, args.file, metric=args.fit.metric)
     dataset, (given,) = load_with_constraints(args.data, options, [args.constraints], args.reading)
+    guard_duplicates(dataset, args.merged, args.out)
     if args.out is not None:
         check_result(args.out, dataset.source, args.same_format)
 
-    X = dataset.X
     with progress("Clustering", 1):
-        used = prune(X, given, **fit.settings()).kept if args.prune_first else given
-        committee = CommitteeClustering(**fit.settings()).fit(X, constraints=used)
-        labels, confidence = committee.labels_, committee.confidence_
-        if not is_committee:
-            if fit.n_clusters is None:
-                print_note(f"No -k: {name} gets the committee's {committee.n_clusters_}.")
-            points = euclidean_rows(X, committee.metric, fit.seed)
-            labels = _fit(name, points, used, fit.n_clusters or committee.n_clusters_, fit.seed)
-            confidence = _confidence_in(labels, committee)
+        if dataset.field_table is None:
+            labels, confidence, used = _classes(dataset.X, given, args)
+            result = summarise_clusters(labels, confidence, {}, dataset.truth)
+        else:
+            labels, confidence, used = _duplicates(dataset.field_table, given, args)
+            result = summarise_things(things := Things(dataset, labels, confidence, {}))
 
     if args.out is not None:
         write_placed(args.out, dataset.source, labels, confidence, {}, args.same_format)
-    violated = round(informativeness(X, given, labels) * len(given))
-    result = summarise_clusters(labels, confidence, {}, dataset.truth)
+    if args.merged is not None:
+        write_merged(args.merged, things)
+    violated = round(informativeness(dataset.X, given, labels) * len(given))
     result |= {"constraints": len(given), "pruned": len(given) - len(used), "violated": violated}
     met = f"The clusters meet {len(given) - violated:,} of {count(len(given), 'constraint')}."
-    met += f" {result['pruned']:,} were pruned first." if args.prune_first else ""
+    met += (
+        f" {result['pruned']:,} were pruned first." if args.prune_first or result["pruned"] else ""
+    )
     met += " `activecc audit` shows the suspect ones." if violated else ""
-    written = wrote("the clusters", args.out) or "--out FILE writes the clusters."
-    print_summary(result, args.as_json, met, written)
+    written = wrote("the clusters", args.out), wrote("the merged rows", args.merged)
+    hint = "" if any(written) else "--out FILE writes the clusters."
+    print_summary(result, args.as_json, met, *written, hint)
+
+
+def _classes(X: Matrix, given: ConstraintSet, args: ClusterArguments) -> Clustered:
+    name, fit = args.clusterer or "committee", args.fit
+    used = prune(X, given, **fit.settings()).kept if args.prune_first else given
+    committee = CommitteeClustering(**fit.settings()).fit(X, constraints=used)
+    if clusterer_class(name) is CommitteeClustering:
+        return committee.labels_, committee.confidence_, used
+    if fit.n_clusters is None:
+        print_note(f"No -k: {name} gets the committee's {committee.n_clusters_}.")
+    points = euclidean_rows(X, committee.metric, fit.seed)
+    labels = _fit(name, points, used, fit.n_clusters or committee.n_clusters_, fit.seed)
+    return labels, _confidence_in(labels, committee), used
+
+
+def _duplicates(table: FieldTable, given: ConstraintSet, args: ClusterArguments) -> Clustered:
+    """A set that shows no fault is met in full. Any other is pruned, as a session would do it."""
+    votes, rate = Votes(given), args.fit.error_rate
+    model = start_model(table, args.fit, args.clusterer).updated(votes, imported=True)
+    is_doubted = args.prune_first or rate or votes.closure.conflicting
+    used = judge(model, votes, rate).kept if is_doubted else given
+    return *model.partition(used).place(), used
 
 
 def _fit(name: str, X: Matrix, constraints: ConstraintSet, k: int, seed: int) -> Array:

@@ -1,4 +1,4 @@
-"""What commands say about the duplicates that were found."""
+"""The commands on duplicates: the model for those without a session, and what they all say."""
 
 from __future__ import annotations
 
@@ -8,12 +8,24 @@ from typing import Any
 import pandas as pd
 
 from activecc._text import shorten
+from activecc.annotators.rates import check_error_rate
 from activecc.describe.duplicates.things import Things
 from activecc.describe.report.trust import DOUBTFUL
 from activecc.measures.pairwise import pair_scores
+from activecc.models.fields import FieldTable
+from activecc.models.linkage import LinkageModel
+from activecc.models.protocol import Model
+from activecc.session.settings import Settings
+from activecc.ui.cli.arguments.cleaning import FitFlags
 from activecc.ui.cli.frames import print_frame
 
 _LISTED_GROUPS = 10
+
+
+def start_model(table: FieldTable, fit: FitFlags, clusterer: str | None = None) -> Model:
+    """The model that a session with these options would begin with."""
+    Settings(fit.n_clusters, clusterer, metric=fit.metric or "euclidean").check_for_duplicates()
+    return LinkageModel.start(table, error_rate=check_error_rate(fit.error_rate), seed=fit.seed)
 
 
 def summarise_things(things: Things) -> dict[str, Any]:

@@ -18,10 +18,18 @@ from activecc.io.constraint_files.files import format_to_write, write_file
 from activecc.io.constraint_files.pairs import write_pairs
 from activecc.io.constraint_files.rows import RowNaming, warn
 from activecc.io.constraint_files.source import ConstraintFile
+from activecc.pruning.dropping import prune_with
 from activecc.ui.cli.arguments.cleaning import PruneArguments
 from activecc.ui.cli.arguments.shared import ConstraintFlags
 from activecc.ui.cli.console import print_json
-from activecc.ui.cli.inputs import data_options, guard_outputs, load_file, load_with_files
+from activecc.ui.cli.duplicates import start_model
+from activecc.ui.cli.inputs import (
+    data_options,
+    guard_duplicates,
+    guard_outputs,
+    load_file,
+    load_with_files,
+)
 from activecc.ui.cli.summary import say, wrote
 from activecc.ui.cli.wording import explain
 
@@ -36,20 +44,18 @@ def prune(args: PruneArguments) -> None:
         format_to_write(args.out, args.out_format)
     options = data_options(args.duplicates, args.columns, args.file, metric=args.fit.metric)
     dataset, (source,) = load_with_files(args.data, options, [args.constraints], args.reading)
+    guard_duplicates(dataset, None, args.out, args.dropped, args.verdicts)
     given, protected = source.constraints, None
     if args.protect is not None:
         counting = ConstraintFlags(one_based=args.reading.one_based)
         protected = load_file(args.protect, dataset, counting).constraints
 
     with progress("Pruning", 1):
-        result = pruning.prune(
-            dataset.X,
-            given,
-            keep=args.keep,
-            threshold=args.threshold,
-            protect=protected,
-            **args.fit.settings(),
-        )
+        how: dict[str, Any] = {"keep": args.keep, "threshold": args.threshold, "protect": protected}
+        if (table := dataset.field_table) is None:
+            result = pruning.prune(dataset.X, given, **how, **args.fit.settings())
+        else:
+            result = prune_with(start_model(table, args.fit), given, args.fit.error_rate, **how)
         kinds = Counter(reason.kind for reason in result.reasons)
 
     naming = dataset.naming(args.reading.one_based)

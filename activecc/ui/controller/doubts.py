@@ -12,6 +12,7 @@ from activecc._arrays import Pair
 from activecc._text import count, listing, printable
 from activecc.constraints import Constraint
 from activecc.pruning import Reason
+from activecc.pruning.reasons import SENTENCES
 from activecc.session import Session
 from activecc.session.events import Answer
 from activecc.ui.controller.confirmations import Confirmations, names_of
@@ -137,6 +138,8 @@ class Doubts:
             return f"It contradicts this chain of answers{aside}:", links
         if reason.kind == "bridging":
             return "It would join two groups that someone has named or shaped.", []
+        if reason.kind in ("unlike", "alike"):
+            return f"It {SENTENCES[reason.kind]}.", []
         why = "It is at odds with the shape of the data"
         return why + (", and with these answers:" if links else "."), links
 
