@@ -62,6 +62,17 @@ def plot_beside_peers(curves: pd.DataFrame) -> Figure:
     return figure
 
 
+def plot_scores(curves: pd.DataFrame, score: str) -> Figure:
+    """Draw a `score` by `answers`, with a panel for each `data` and a line for each `method`.
+
+    A method that takes no answers is drawn as a level line.
+    """
+    most = curves.groupby(["data", "method"])["answers"].transform("max")
+    points = pd.concat([curves, curves[most == 0].assign(answers=curves["answers"].max())])
+    points = points.assign(panel=points["data"], line=points["method"], mean=points[score])
+    return _panels(points.assign(margin=0.0), "answers", SCORES[score])
+
+
 def plot_coherence(table: pd.DataFrame) -> Figure:
     """Draw each kind of coherence by the iteration of a clusterer that learns its metric.
 

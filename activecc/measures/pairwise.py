@@ -1,9 +1,10 @@
-"""Precision, recall and F1 over all pairs of rows, against a known truth."""
+"""Measures that need only what is said of pairs of rows, and no distances."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
+import numpy as np
 from sklearn.metrics import pair_confusion_matrix
 
 from activecc._arrays import Array
@@ -28,3 +29,12 @@ def pair_scores(truth: Array, labels: Array) -> PairScores:
     (_, false), (missed, found) = counts.tolist()
     wrong = false, missed, (false + missed) / 2
     return PairScores(*(found / (found + n) if found + n else 1.0 for n in wrong))
+
+
+def agreement(p_same: Array, same: Array) -> tuple[float, tuple[float, float]]:
+    """The mean chance of the answers `same`; and its mean and deviation, were they shuffled."""
+    if not (n := len(same)):
+        return 0.0, (0.0, 0.0)
+    lean, said = 2.0 * p_same - 1, 2.0 * same - 1
+    deviation = lean.std() * said.std() / np.sqrt(max(n - 1, 1)) / 2
+    return (1 + lean @ said / n) / 2, ((1 + lean.mean() * said.mean()) / 2, deviation)

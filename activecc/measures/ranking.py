@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -134,10 +134,19 @@ def rank_sets(
     labels = unconstrained_labels(X, clusterer)
     informative = [informativeness(X, one, labels) for one in checked]
     coherent = [set_coherence(distance, one, kind, rng) for one in checked]
-    ranks = rankdata(informative) + rankdata([estimate.value for estimate in coherent])
+    return best_first(dict(zip(named, checked, strict=True)), informative, coherent)
+
+
+def best_first(
+    sets: Mapping[Any, ConstraintSet],
+    informative: Sequence[float],
+    coherent: Sequence[tuple[float, float]],
+) -> list[RankedSet]:
+    """From each set's informativeness, and its coherence with the error of that."""
+    ranks = rankdata(informative) + rankdata([value for value, _ in coherent])
     ranked = [
-        RankedSet(name, checked[n], informative[n], *coherent[n], float(ranks[n] / 2 / len(ranks)))
-        for n, name in enumerate(named)
+        RankedSet(name, one, informative[n], *coherent[n], float(ranks[n] / 2 / len(ranks)))
+        for n, (name, one) in enumerate(sets.items())
     ]
     return sorted(ranked, key=lambda one: (-one.score, -one.coherence))
 

@@ -47,6 +47,7 @@ BENCHMARKS = {
     "pruning": experiments.PruningArguments,
     "intervals": experiments.IntervalsArguments,
     "columns": experiments.ColumnsArguments,
+    "duplicates": experiments.DuplicatesArguments,
 }
 for name, arguments in COMMANDS.items():
     app.command(name)(as_command(arguments, f"{__name__}.{name}:{name}"))

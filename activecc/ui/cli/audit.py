@@ -7,23 +7,30 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from rich.text import Text
+from scipy.special import expit
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 
 from activecc._arrays import Array, Matrix, check_n_clusters
 from activecc._progress import progress
 from activecc._text import count, printable, shorten
+from activecc.annotators.votes import Votes
 from activecc.cluster.registry import make_clusterer
 from activecc.constraints import ConstraintSet
 from activecc.describe.records import Records
+from activecc.errors import InputError
 from activecc.experiments.scores import kmeans_labels
 from activecc.features.dataset import Dataset
 from activecc.io.constraint_files.rows import RowNaming
 from activecc.measures import random_baseline, rank_sets
 from activecc.measures.information import unconstrained_labels
-from activecc.pruning import PruneResult, prune
+from activecc.measures.pairwise import agreement
+from activecc.measures.ranking import RandomBaseline, RankedSet, best_first
+from activecc.models.fields import FieldTable
+from activecc.pruning import PruneResult, judge, prune
 from activecc.ui.cli.arguments.cleaning import AuditArguments
 from activecc.ui.cli.console import print_json, print_note, stdout
+from activecc.ui.cli.duplicates import start_model
 from activecc.ui.cli.frames import print_frame
 from activecc.ui.cli.inputs import data_options, load_with_constraints
 from activecc.ui.cli.summary import say
@@ -32,6 +39,9 @@ from activecc.ui.cli.wording import explain
 _SILHOUETTE_ROWS = 1500
 _MOST_GUESSED_CLUSTERS = 12
 _LEAST_ANNOTATORS = 20
+_OWN_ANSWERS = "with the set's own answers, at random"
+
+Measured = Iterator[tuple[RankedSet, RandomBaseline, PruneResult]]  # the best set first
 
 
 def audit(args: AuditArguments) -> None:
@@ -41,36 +51,67 @@ def audit(args: AuditArguments) -> None:
     dataset, sets = load_with_constraints(args.data, options, files, args.reading)
     names = [str(path or args.reading.label_column) for path in files]
     truth = dataset.truth if dataset.truth is not None and dataset.truth.min() >= 0 else None
-    audits = list(_audits(dataset, dict(zip(names, sets, strict=True)), truth, args))
+    named, kind = dict(zip(names, sets, strict=True)), args.kind
+    if dataset.field_table is None:
+        measured = _of_classes(dataset.X, named, truth, args)
+        answered = "answered from the truth" if truth is not None else _OWN_ANSWERS
+        chance = f"random pairs, {answered}"
+    else:
+        measured, kind = _of_duplicates(dataset.field_table, named, args), "left-out"
+        chance = "the set's own pairs, with its answers shuffled"
+    naming, audits = RowNaming(len(dataset), dataset.ids, args.reading.one_based), []
+    with progress("Auditing", len(sets)) as reached:
+        for rank, (ranked, baseline, pruned) in enumerate(measured, 1):
+            audits.append(
+                {
+                    "file": ranked.name,
+                    "rank": rank,
+                    "informativeness": ranked.informativeness,
+                    "coherence": ranked.coherence,
+                    "coherence_error": ranked.coherence_error,
+                    "random": vars(baseline),
+                    **_findings(dataset, ranked.constraints, pruned, args.top, naming),
+                }
+            )
+            reached(rank)
     if args.as_json:
-        print_json({"rows": len(dataset), "coherence_kind": args.kind, "sets": audits})
+        print_json({"rows": len(dataset), "coherence_kind": kind, "sets": audits})
         return
     for one in audits:
         _print_findings(one, args.top)
-    _print_measures(audits, args.kind, truth is not None)
+    _print_measures(audits, kind, chance)
 
 
-def _audits(
-    dataset: Dataset, sets: dict[str, ConstraintSet], truth: Array | None, args: AuditArguments
-) -> Iterator[dict[str, Any]]:
-    """What --json gives of each set, the best set first."""
-    X, settings = dataset.X, args.fit.settings()
+def _of_classes(
+    X: Matrix, sets: dict[str, ConstraintSet], truth: Array | None, args: AuditArguments
+) -> Measured:
+    settings = args.fit.settings()
     measuring = {"kind": args.kind, "metric": settings["metric"], "random_state": args.fit.seed}
-    naming = RowNaming(len(dataset), dataset.ids, args.reading.one_based)
-    with progress("Auditing", len(sets)) as reached:
-        labels = _plain_labels(X, args.fit.n_clusters, args.clusterer, args.fit.seed)
-        for rank, ranked in enumerate(rank_sets(X, sets, labels, **measuring), 1):
-            given = ranked.constraints
-            yield {
-                "file": ranked.name,
-                "rank": rank,
-                "informativeness": ranked.informativeness,
-                "coherence": ranked.coherence,
-                "coherence_error": ranked.coherence_error,
-                "random": vars(random_baseline(X, given, labels, truth=truth, **measuring)),
-                **_findings(dataset, given, prune(X, given, **settings), args.top, naming),
-            }
-            reached(rank)
+    labels = _plain_labels(X, args.fit.n_clusters, args.clusterer, args.fit.seed)
+    for ranked in rank_sets(X, sets, labels, **measuring):
+        baseline = random_baseline(X, ranked.constraints, labels, truth=truth, **measuring)
+        yield ranked, baseline, prune(X, ranked.constraints, **settings)
+
+
+def _of_duplicates(
+    table: FieldTable, sets: dict[str, ConstraintSet], args: AuditArguments
+) -> Measured:
+    """Without distances, a set is as coherent as the model foretells each pair from the others."""
+    if args.kind != AuditArguments.kind:
+        raise InputError("Duplicates have only one kind of coherence. Leave --coherence out.")
+    first = start_model(table, args.fit, args.clusterer)
+    labels = first.partition(ConstraintSet()).place()[0]
+    informative, coherent, baselines, pruned = [], [], {}, {}
+    for name, given in sets.items():
+        model = first.updated(votes := Votes(given), imported=True)
+        violated, by_chance = agreement(np.not_equal(*labels[given.pairs].T), given.must_link)
+        foretold, by_luck = agreement(expit(model.left_out_odds())[votes.pair_of], given.must_link)
+        informative.append(violated)
+        coherent.append((foretold, 0.0))
+        baselines[name] = RandomBaseline(*by_chance, *by_luck)
+        pruned[name] = judge(model, votes, args.fit.error_rate)
+    for ranked in best_first(sets, informative, coherent):
+        yield ranked, baselines[str(ranked.name)], pruned[str(ranked.name)]
 
 
 def _plain_labels(X: Matrix, k: int | None, clusterer: str | None, seed: int) -> Array:
@@ -169,7 +210,7 @@ def _print_annotators(annotators: list[dict[str, Any]], top: int) -> None:
     stdout.print()
 
 
-def _print_measures(audits: list[dict[str, Any]], kind: str, has_truth: bool) -> None:
+def _print_measures(audits: list[dict[str, Any]], kind: str, random_sets: str) -> None:
     lines: list[tuple[str, ...]] = []
     for audit in audits:
         chance, error = audit["random"], audit["coherence_error"]
@@ -182,6 +223,5 @@ def _print_measures(audits: list[dict[str, Any]], kind: str, has_truth: bool) ->
         )
         lines.append(("   random sets of its size", *spreads))
     frame = pd.DataFrame(lines, columns=["set", "informativeness", f"{kind} coherence"])
-    answered = "answered from the truth" if has_truth else "with the set's own answers, at random"
     title = "Ranking: the best set first" if len(audits) > 1 else "Measures"
-    print_frame(title, frame, note=f"Random sets: random pairs, {answered}.")
+    print_frame(title, frame, note=f"Random sets: {random_sets}.")

@@ -6,14 +6,17 @@ import pandas as pd
 
 from activecc._progress import progress
 from activecc.errors import InputError
+from activecc.experiments import duplicates as matching
 from activecc.experiments import quality as studies
 from activecc.experiments import raw_tables, spot_checks
 from activecc.experiments.benchmark_data import Datasets, read_labelled
 from activecc.experiments.cleaning import planted_mistakes
 from activecc.experiments.speed.benchmark import N_MEASUREMENTS, measure
-from activecc.plots import check_figure_path, plot_beside_peers, save_figure
+from activecc.features.bundled import WITH_DUPLICATES
+from activecc.plots import check_figure_path, plot_beside_peers, plot_scores, save_figure
 from activecc.ui.cli.arguments.experiments import (
     ColumnsArguments,
+    DuplicatesArguments,
     HarmArguments,
     IntervalsArguments,
     PruningArguments,
@@ -78,6 +81,29 @@ def _print_quality(runs: pd.DataFrame, conditions: list[str], budgets: list[int]
     }
     table = pd.DataFrame(estimates).loc[conditions].rename_axis("condition")
     print_frame("Confidence, advice and cost", formatted(table, ".3g").reset_index())
+
+
+def duplicates(args: DuplicatesArguments) -> None:
+    if args.plot:
+        check_figure_path(args.plot)
+    tables = matching.tables_in(args.data or WITH_DUPLICATES)
+    budgets = args.budget or [0, 10, 25, 50, 100, 150, 200]
+    runs = matching.study(tables, budgets, args.noise, args.seeds, args.jobs)
+    curves = matching.beside_peers(runs)
+    if args.as_json:
+        print_json({"runs": json_rows(runs)})
+    else:
+        table = curves.pivot_table("f1", ["data", "method"], "answers")
+        # A mean over fewer tables could not be set beside the others.
+        by_method = table.groupby("method")
+        means = by_method.mean()[by_method.count() == len(tables)].dropna(how="all")
+        if len(tables) > 1:
+            table = pd.concat([table, pd.concat({"(mean)": means}, names=["data"])])
+        note = "The peers were configured for each table, and all their answers were right."
+        shown = formatted(table, ".3f").reset_index()
+        print_frame("Pairwise F1 by answers", shown, 2, note * (len(by_method) > 1))
+    if args.plot:
+        save_figure(plot_scores(curves, "f1"), args.plot)
 
 
 def harm(args: HarmArguments) -> None:

@@ -13,6 +13,7 @@ from activecc._text import count
 from activecc.errors import InputError
 from activecc.experiments.comparing.grid import CONTROL, needs_control
 from activecc.experiments.comparing.paper_table import check_paper_path
+from activecc.features.bundled import WITH_DUPLICATES
 from activecc.features.dataset import is_bundled
 from activecc.features.options import DataOptions
 from activecc.io.tables import check_table_path
@@ -93,6 +94,11 @@ def _datasets(names: list[str], options: DataOptions) -> dict[str, Any]:
     stems = {name: Path(name).stem for name in names}
     datasets = {}
     for name, stem in stems.items():
+        if is_bundled(name) and name.lower() in WITH_DUPLICATES:
+            raise InputError(
+                f"compare is about a few classes, and {name} holds duplicates. "
+                f"`activecc simulate {name} --duplicates --strategy NAME` tries a strategy on it."
+            )
         # The options about columns speak of the user's tables.
         dataset = load_data(name, DataOptions(scale=options.scale) if is_bundled(name) else options)
         if dataset.truth is None:

@@ -68,6 +68,13 @@ class SimulateArguments:
     unknown: Annotated[Names, option("--unknown", metavar="LABEL", help="Means not labelled.")] = (
         None
     )
+    spot_check: Annotated[
+        int | None,
+        option("--spot-check", min=1, metavar="N", help="In the end, judge N random pairs."),
+    ] = None
+    plot: Annotated[
+        Path | None, option("--plot", metavar="FILE", help="Draw the curves: png, svg or pdf.")
+    ] = None
     loop: LoopFlags
     out: Out = None
     same_format: SameFormat = False
@@ -201,6 +208,33 @@ class QualityArguments:
         list[int] | None, option("--budget", min=0, metavar="N", help="25, 50, 100 and 200.")
     ] = None
     seeds: Seeds = 3
+    plot: Annotated[
+        Path | None, option("--plot", metavar="FILE", help="Draw the curves beside the peers'.")
+    ] = None
+    jobs: Jobs = -1
+    as_json: Json = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class DuplicatesArguments:
+    """Pairwise F1 by answers on tables with duplicates, beside dedupe and Splink."""
+
+    data: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[DATA...]",
+            help="Tables, or folders of CSV files, with the truth in a column named label. A "
+            "column named source tells lists apart. By default the bundled schools.",
+        ),
+    ] = None
+    budget: Annotated[
+        list[int] | None,
+        option("--budget", min=0, metavar="N", help="0, 10, 25, 50, 100, 150 and 200."),
+    ] = None
+    noise: Annotated[
+        float, option("--noise", min=0, max=1, metavar="P", help="The share of wrong answers.")
+    ] = 0.0
+    seeds: Seeds = 1
     plot: Annotated[
         Path | None, option("--plot", metavar="FILE", help="Draw the curves beside the peers'.")
     ] = None
