@@ -136,8 +136,7 @@ def prune_with(
         links_first = order[np.argsort(~given.must_link[order], kind="stable")]
         drop(~sift(given.pairs, given.must_link, links_first)[1] | protected, "redundant")
         drop(np.isin(np.arange(len(given)), order[kept[order]][:keep]), "surplus")
-    distance = model.distance if isinstance(model, HasGeometry) else None
-    return PruneResult(votes, suspicion, kept, judged.rates, distance, kinds)
+    return PruneResult(votes, suspicion, kept, judged.rates, model, kinds)
 
 
 def _protected(given: ConstraintSet, protect: ConstraintSet | Pairs | None) -> Array:

@@ -12,7 +12,7 @@ from activecc.annotators.votes import Votes
 from activecc.annotators.weighing import weigh
 from activecc.constraints import ConstraintSet
 from activecc.constraints.consistent import without_conflicts
-from activecc.models.protocol import HasGeometry, Model
+from activecc.models.protocol import Model
 from activecc.pruning.mistakes import shows_mistakes
 from activecc.pruning.result import PruneResult
 from activecc.pruning.signals import USUAL_WEIGHTS, signals
@@ -33,9 +33,8 @@ def judge(
     are dropped from a set that shows no sign of holding others.
     """
     constraints, same = votes.constraints, votes.same
-    distance = model.distance if isinstance(model, HasGeometry) else None
     if not len(votes):
-        return PruneResult(votes, np.empty(0), same, stated_rates(0, 0), distance)
+        return PruneResult(votes, np.empty(0), same, stated_rates(0, 0), model)
 
     favoured = votes.log_odds(estimate_rates(votes, model.left_out_odds(), error_rate)) > 0
     scores = signals(model, votes.pairs, favoured)
@@ -59,7 +58,7 @@ def judge(
         _follow_closure(constraints, kept, suspicion)
     if error_rate is None and not holds_mistakes:  # the surprises are then the data's, not theirs
         rates = rates_left_open(votes)
-    return PruneResult(votes, suspicion, kept, rates, distance)
+    return PruneResult(votes, suspicion, kept, rates, model)
 
 
 def _holds_mistakes(votes: Votes, odds: Array, error_rate: float | None) -> bool:

@@ -13,8 +13,8 @@ from activecc._arrays import Array, Pair, blocks
 from activecc._text import listing
 from activecc.constraints import Constraint, ConstraintSet
 from activecc.constraints.closure import Closure
-from activecc.measures.dissimilarity import Dissimilarity
 from activecc.measures.local import gaps
+from activecc.models.protocol import ComparesRecords, HasGeometry, Model
 from activecc.pruning.chains import ChainFinder
 
 _CLASHES = 3
@@ -86,12 +86,12 @@ class Reason:
 
 
 class Explainer:
-    """Finds what speaks against some of the `stated` constraints: nearby too, by `distance`."""
+    """Finds what speaks against some of the `stated` constraints: nearby too, if rows are points."""
 
-    def __init__(
-        self, stated: ConstraintSet, kept: ConstraintSet, distance: Dissimilarity | None
-    ) -> None:
-        self._stated, self._kept, self._distance = stated, kept, distance
+    def __init__(self, stated: ConstraintSet, kept: ConstraintSet, model: Model | None) -> None:
+        self._stated, self._kept = stated, kept
+        self._distance = model.distance if isinstance(model, HasGeometry) else None
+        self._are_records = isinstance(model, ComparesRecords)
         self._chains = ChainFinder(stated)
 
     @property
@@ -126,7 +126,7 @@ class Explainer:
         if self._closure.relation(c.i, c.j) is (not c.must_link):
             return self._conflict(c)
         if kind != "incoherent" or self._is_kept(c) or not (found := self._chains.against(c)):
-            if kind == "incoherent" and self._distance is None:
+            if kind == "incoherent" and self._are_records:
                 kind = "unlike" if c.must_link else "alike"
             return Reason(c, kind)
         chain, crossing = found

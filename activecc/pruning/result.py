@@ -11,7 +11,7 @@ import pandas as pd
 from activecc._arrays import Array
 from activecc.annotators.rates import rates_table, share_wrong
 from activecc.annotators.votes import Votes
-from activecc.measures.dissimilarity import Dissimilarity
+from activecc.models.protocol import Model
 from activecc.pruning.display import as_html
 from activecc.pruning.reasons import Explainer, Reason
 from activecc.pruning.verdicts import count_votes, verdicts
@@ -54,7 +54,7 @@ class PruneResult:
         suspicion: Array,
         kept: Array,
         rates: Array,
-        distance: Dissimilarity | None,
+        model: Model | None,
         kinds: dict[int, str] | None = None,
     ) -> None:
         constraints = votes.constraints
@@ -62,7 +62,7 @@ class PruneResult:
         self.annotators, self.error_rate = rates_table(votes, rates), share_wrong(votes, rates)
         self.kept, self.dropped = constraints[kept], constraints[~kept]
         self._votes, self._constraints, self._kinds = votes, constraints, kinds or {}
-        self._explainer = Explainer(constraints, self.kept, distance)
+        self._explainer = Explainer(constraints, self.kept, model)
 
     @cached_property
     def reasons(self) -> list[Reason]:

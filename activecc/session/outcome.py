@@ -15,7 +15,7 @@ from activecc.cluster.committee import too_few_clusters
 from activecc.constraints import ConstraintSet
 from activecc.constraints.consistent import needs_more_than, without_conflicts
 from activecc.errors import ActiveCCWarning
-from activecc.models.protocol import HasGeometry, Model, Partition
+from activecc.models.protocol import Model, Partition
 from activecc.pruning import PruneResult, judge
 from activecc.session.answers import StandingAnswers
 from activecc.session.checkpoint import Checkpoint
@@ -156,8 +156,7 @@ class Outcome:
         kinds |= dict.fromkeys(np.flatnonzero(~is_heard).tolist(), "overruled")
         known = dict(zip(self.heard.names, judged.rates, strict=True))
         rates = np.array([known.get(name, [TYPICAL_ERROR / 2] * 2) for name in stated.names])
-        distance = self.model.distance if isinstance(self.model, HasGeometry) else None
-        return PruneResult(stated, suspicion, kept, rates.reshape(-1, 2), distance, kinds)
+        return PruneResult(stated, suspicion, kept, rates.reshape(-1, 2), self.model, kinds)
 
 
 def _is_laid_over(entry: object) -> bool:
