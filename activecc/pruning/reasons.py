@@ -86,7 +86,7 @@ class Reason:
 
 
 class Explainer:
-    """Finds what speaks against some of the `stated` constraints: nearby too, if rows are points."""
+    """Finds what speaks against some of the `stated` constraints: with geometry, nearby too."""
 
     def __init__(self, stated: ConstraintSet, kept: ConstraintSet, model: Model | None) -> None:
         self._stated, self._kept = stated, kept
