@@ -91,6 +91,12 @@ def test_constrained_kmeans(example):
     ]
 
 
+def test_find_duplicates(example):
+    assert figures(example, "100 answers: F1")[0] > 0.93
+    merged = pd.read_csv("schools.merged.csv")
+    assert merged["n_rows"].sum() == 3337 and len(merged) == pytest.approx(1162, rel=0.05)
+
+
 def test_graph_communities(example):
     assert len(set(example.session.labels())) == 2
     assert figures(example, "ARI after 15 answers:")[0] > 0.85

@@ -4,9 +4,10 @@ from hypothesis import strategies as st
 
 from activecc import ConstraintSet, PruneResult, prune
 from activecc.annotators.votes import Votes
-from activecc.measures.dissimilarity import Dissimilarity
+from activecc.models.committee import CommitteeModel
 
 X = np.arange(6.0)[:, None]
+MODEL = CommitteeModel.start(X)
 VOTES = ConstraintSet.from_pairs(
     [(0, 1), (2, 3), (0, 1), (0, 1), (4, 5), (4, 5)],
     [1, 1, 0, 0, 1, 1],
@@ -18,7 +19,7 @@ SUSPICION = np.array([0.9, 0.2, 0.1, 0.1, 0.7, 0.7])
 def result(constraints, suspicion):
     votes = Votes(constraints)
     rates = np.tile([0.5, 0.25], (len(votes.names), 1))
-    return PruneResult(votes, suspicion, suspicion < 0.5, rates, Dissimilarity(X))
+    return PruneResult(votes, suspicion, suspicion < 0.5, rates, MODEL)
 
 
 def test_each_pair_has_one_verdict():
