@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -16,11 +17,13 @@ from activecc.features.bundled import BUNDLED, TRUTH_COLUMN, bundled_frame
 from activecc.features.distances import Distances, has_numbers_as_header
 from activecc.features.encoders import read_categories
 from activecc.features.features import Features
-from activecc.features.fields import Fields
+from activecc.features.fields.aligning import spelt
+from activecc.features.fields.forms import Form
+from activecc.features.fields.linking import alignment, link_tables
+from activecc.features.fields.table import Fields
 from activecc.features.images import DEFAULT_IMAGE_MODEL, FILE_COLUMN, ImageFolder, read_images
 from activecc.features.kinds import guess_kind
-from activecc.features.linking import stacked
-from activecc.features.options import KINDS, DataOptions
+from activecc.features.options import DEFAULT_TEXT_MODEL, KINDS, DataOptions
 from activecc.io.constraint_files.records import Records
 from activecc.io.constraint_files.rows import RowNaming
 from activecc.io.digests import record_digests
@@ -28,9 +31,11 @@ from activecc.io.row_keys import RowKeys
 from activecc.io.sketches import record_sketches
 from activecc.io.tables import Column, Table, read_table
 from activecc.io.tables.cells import id_text
+from activecc.io.tables.linked import SIDES, LinkedTable
 from activecc.models.fields import FieldTable
 
 _LABEL_LIKE = ("label", "class", "target", "truth", "cluster")
+_JOINED = "compared as part of the column that it is joined in"
 _UNPINNED = "left out, as when the journal began. To use it: --text, --category, --number, --date"
 
 
@@ -66,9 +71,7 @@ def open_source(name: str, options: DataOptions) -> Source:
     """Read a file, a folder of images or a bundled set."""
     if options.link:
         first = open_source(name, replace(options, link=None))
-        second = open_source(options.link, options.for_new_rows())
-        table = stacked(first.table, second.table, (Path(name).name, Path(options.link).name))
-        return replace(first, table=table, parts=(first, second))
+        return linked(first, open_second(options.link, options), options)
     path = Path(name).expanduser()
     if is_bundled(name):
         frame = bundled_frame(name.lower()).convert_dtypes()
@@ -77,6 +80,8 @@ def open_source(name: str, options: DataOptions) -> Source:
     if not path.exists():
         hint = "" if path.suffix else f", or name a bundled set: {', '.join(BUNDLED)}"
         raise MissingFileError(f"{name} does not exist. Check the name and the folder{hint}.")
+    if path.is_dir() and options.duplicates:
+        raise InputError(f"{name} is a folder. Duplicates are found in a table, so name a file.")
     if path.is_dir():
         images = read_images(path, options.image_model or DEFAULT_IMAGE_MODEL)
         return Source(name, images.table, path, images)
@@ -88,6 +93,30 @@ def open_source(name: str, options: DataOptions) -> Source:
     return Source(name, table, path)
 
 
+def open_second(name: str, options: DataOptions) -> Source:
+    """The first list's options hold for the second only if it cannot be read without them."""
+    try:
+        source = open_source(name, options.for_link())
+    except InputError:
+        source = open_source(name, options.for_link(as_the_first=True))
+    notes = source.table.notes
+    notes[:] = [re.sub("--(?=sheet|encoding)", "--link-", note) for note in notes]
+    return source
+
+
+def linked(first: Source, second: Source, options: DataOptions) -> Source:
+    if options.source_column:
+        raise InputError("Give --link or --source-column. Each of two linked files is one list.")
+    is_one = first.path and second.path and first.path.samefile(second.path)
+    if is_one and options.sheet == options.link_sheet:
+        raise InputError(
+            f"{first.name} is linked with itself. To find duplicates within it, pass --duplicates. "
+            "To link two of its sheets, name them with --sheet and --link-sheet."
+        )
+    table = link_tables(first.table, second.table, options)
+    return replace(first, table=table, parts=(first, second))
+
+
 class Dataset:
     """Records with their features.
 
@@ -97,8 +126,9 @@ class Dataset:
     features : what made them, for a table
     field_table : with `options.duplicates`, what the model compares. `X` is then only the fields'
         codes, which count rows and tell copies but are no geometry
+    forms : by the name of each of those fields, how its cells are read
     source_column : the column that names each row's list, if the lists each hold a thing once
-    ids : each row's id, if the rows have ids
+    ids : each row's id, if the rows have ids. Those of linked files start with A: and B:
     summaries : by column name, what was done with it
     shown : the columns that a person sees when answering: all but the truth
     """
@@ -109,11 +139,13 @@ class Dataset:
             options = replace(options, truth=TRUTH_COLUMN)
         if len(table) < 2:
             raise InputError(f"{source.name} has only one row. Clustering takes at least two.")
+        _check_job(source, options)
+        if isinstance(table, LinkedTable):
+            options = replace(options, align=(), aligned=tuple(map(spelt, alignment(table))))
         self.source, self.table, self.options = source, table, options
         self._truth = table.find(options.truth, "--truth") if options.truth else None
         id_name = FILE_COLUMN if source.images else options.id_column
         self._id = table.find(id_name, "--id-column") if id_name else None
-        self.ids = None if self._id is None else _read_ids(self._id)
         roles = {table.find(name, "--ignore"): "left out: --ignore" for name in options.ignore}
         roles |= {self._id: "the rows' ids"} if self._id else {}
         roles |= {self._truth: "the truth, never a feature"} if self._truth else {}
@@ -121,6 +153,9 @@ class Dataset:
         if options.source_column:
             self.source_column = table.find(options.source_column, "--source-column")
         roles |= {self.source_column: "names each row's list"} if self.source_column else {}
+        self.ids = None if self._id is None else _read_ids(self._id, self.source_column)
+        if isinstance(table, LinkedTable):
+            roles = {c: _JOINED for c in table.columns if table.is_joined(c)} | roles
         self._content = [column for column in table.columns if column not in roles]
         if options.features and not options.distances:
             pinned = _pinned(table, options)
@@ -129,6 +164,7 @@ class Dataset:
         self.shown = [column for column in table.columns if column is not self._truth]
         self.features: Features | None = None
         self.field_table: FieldTable | None = None
+        self.forms: dict[str, Form] = {}
         self._distances: Distances | None = None
         self._kinds: dict[str, str] = {}
         summaries: dict[str, str] = {}
@@ -144,7 +180,7 @@ class Dataset:
         elif options.duplicates:
             fields = Fields(self._content, self.source_column, options)
             self.X, self._kinds, summaries = fields.X, fields.kinds, fields.summaries
-            self.field_table = fields.table
+            self.field_table, self.forms = fields.table, fields.forms
         elif options.distances:
             self._distances = Distances(self._content, options.decimal)
             self.X, self._content = self._distances.X, self._distances.columns
@@ -194,6 +230,9 @@ class Dataset:
         # Beside real ids, a second identifier is often a row number, which changes with the order.
         skipped = ("identifier", "empty") if self.ids else ("empty",)
         names = [name for name, kind in self._kinds.items() if kind not in skipped]
+        if isinstance(table := self.table, LinkedTable):
+            # By each file's own columns, so that the rows stay known if those are aligned anew.
+            return [own for c in self._content if c.name in names for own in table.own_names(c)]
         return names + ([self.source_column.name] if self.source_column else [])
 
     def keys(self, names: Sequence[str], recipe: int = 1) -> RowKeys:
@@ -201,15 +240,15 @@ class Dataset:
         if self.source.images:
             return RowKeys(self.source.images.digests, self.ids)
         columns = _journal_columns(self.table, names)
-        sketch = None if self.options.distances else partial(record_sketches, columns)
+        sketch = None if self.options.distances else partial(_sketches, columns)
         return RowKeys(record_digests(columns, recipe), self.ids, self.table.place, sketch)
 
     def naming(self, one_based: bool = False) -> RowNaming:
         """What a constraint file knows the rows by."""
         names = [FILE_COLUMN] if self.source.images else self.content_names()
-        return RowNaming(
-            len(self), self.ids, one_based, Records.of_table(self.table, names, self.X)
-        )
+        records, parts = Records.of_table(self.table, names, self.X), self.source.parts
+        n_first = len(parts[0].table) if parts else 0
+        return RowNaming(len(self), self.ids, one_based, records, n_first)
 
     def features_of(self, other: Source, options: DataOptions) -> Array:
         """Features for other records, made as these were."""
@@ -224,6 +263,9 @@ class Dataset:
         return self.features.recipe.transform(other.table, options)
 
     def row_name(self, row: int) -> str:
+        if self.ids is None and isinstance(self.table, LinkedTable):
+            side, position = self.table.side(row)
+            return f"row {SIDES[side]}{position}"
         return f"row {self.table.position(row)}" if self.ids is None else self.ids[row]
 
     @cached_property
@@ -250,11 +292,45 @@ def _journal_columns(table: Table, names: Sequence[str]) -> list[Column]:
 def _pinned(table: Table, options: DataOptions) -> dict[Column, None]:
     """A journal's columns in their first order, then those that were asked for since."""
     asked = [table.find(name, f"--{kind}") for kind in KINDS for name in getattr(options, kind)]
-    return dict.fromkeys([*_journal_columns(table, options.features), *asked])
+    stored = _journal_columns(table, options.features)
+    if isinstance(table, LinkedTable):
+        names = {column.name for column in stored}
+        stored = [column for column in table.columns if names & {*table.own_names(column)}]
+    return dict.fromkeys([*stored, *asked])
 
 
-def _read_ids(column: Column) -> list[str]:
-    ids = [id_text(cell) for cell in column]
+def _sketches(columns: list[Column]) -> Array:
+    """Of linked files each by itself, since the other's columns would be gaps that all share."""
+    if not isinstance(table := columns[0].table, LinkedTable):
+        return record_sketches(columns)
+    names = ([c.name.removeprefix(side) for c in columns if c.name[:2] == side] for side in SIDES)
+    own = map(_journal_columns, table.tables, names)
+    return np.concatenate([*map(record_sketches, own)])
+
+
+def _check_job(source: Source, options: DataOptions) -> None:
+    if not source.parts and (options.align or options.link_sheet or options.link_encoding):
+        raise InputError("--align, --link-sheet and --link-encoding need a second file: --link.")
+    has_model = options.text_model not in (None, DEFAULT_TEXT_MODEL) or options.image_model
+    if options.duplicates and (options.scale or options.distances or has_model):
+        raise InputError(
+            "Duplicates are found by comparing cells, and not by distances between features. "
+            "Leave out --metric, --scale, --text-model and --image-model."
+        )
+
+
+def _read_ids(column: Column, lists: Column | None) -> list[str]:
+    """Ids may start anew in each list, and then have its name before them."""
+    ids, table = [id_text(cell) for cell in column], column.table
+    if isinstance(table, LinkedTable):
+        if not all(table.made_of.get(column, ((),))):
+            raise InputError(
+                f"Only one of the files has the column {column.name!r} (--id-column). Name the "
+                "ids of both, as in --align FIRST=SECOND."
+            )
+        ids = [name and SIDES[table.side(row)[0]] + name for row, name in enumerate(ids)]
+    elif lists is not None and len(set(ids)) < len(ids):
+        ids = [name and f"{id_text(own)}:{name}" for own, name in zip(lists, ids, strict=True)]
     first: dict[str, int] = {}
     for row, name in enumerate(ids):
         if not name or first.setdefault(name, row) != row:

@@ -46,6 +46,12 @@ class DataOptions:
     source_column: str | None = None
     # The path of a second such list, whose rows follow those of the first.
     link: str | None = None
+    link_sheet: str | None = None
+    link_encoding: str | None = None
+    # Columns of the two lists that hold the same, each as in name=first+last.
+    align: tuple[str, ...] = ()
+    # The same for all their columns, as a journal has it.
+    aligned: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.source_column or self.link:
@@ -60,6 +66,12 @@ class DataOptions:
         """Another file may be saved in another way, but its columns mean the same."""
         saved = dict.fromkeys(("delimiter", "encoding", "sheet", "decimal", "edition", "link"))
         return replace(self, **saved)  # type: ignore[arg-type]
+
+    def for_link(self, as_the_first: bool = False) -> DataOptions:
+        """How to read the second list, which is taken to be saved in a way of its own."""
+        own = replace(self, link=None) if as_the_first else self.for_new_rows()
+        sheet, encoding = self.link_sheet or own.sheet, self.link_encoding or own.encoding
+        return replace(own, sheet=sheet, encoding=encoding, edition=self.edition)
 
     def for_table(self) -> TableOptions:
         named = (self.truth, self.id_column, self.source_column, *self.ignore, *self.text)

@@ -168,11 +168,14 @@ def usual_unit(numbers: Counter[WrittenNumber], preferred: str = "") -> str:
     )
 
 
+def is_known_unit(unit: str) -> bool:
+    return any(unit in sizes for sizes in _MEASURES + _MONEY)
+
+
 def warn_of_mixed_units(column: Column, numbers: list[WrittenNumber | None]) -> None:
     """Say why amounts in several currencies, or of several kinds, are not read as numbers."""
     units = sorted({number.unit for number in numbers if number} - {""})
-    known = {unit for sizes in _MEASURES + _MONEY for unit in sizes}
-    are_amounts = all(n and (n.currency or n.unit in known or not n.unit) for n in numbers)
+    are_amounts = all(n and (n.currency or is_known_unit(n.unit) or not n.unit) for n in numbers)
     if are_amounts and len(units) > 1:
         _warn(column, f"mixes {listing(units)}, so it is not read as numbers. Use one unit.")
 

@@ -68,7 +68,7 @@ class SessionData:
         model = options.get("text_model", DEFAULT_TEXT_MODEL)
         if model == DEFAULT_TEXT_MODEL or MiniLM.named(model):
             options.pop("text_model", None)  # nobody asks for anything when the default is decided
-        asked = ("scale", "text_model", *KINDS)
+        asked = ("scale", "text_model", *KINDS, "source_column", "aligned")
         return repr({name: options[name] for name in asked if name in options})
 
     @property

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from activecc._arrays import Seed
 from activecc._text import listing
 from activecc.constraints import ConstraintSet
 from activecc.errors import ActiveCCWarning, InputError
-from activecc.features.dataset import Dataset, Source, open_source
+from activecc.features.dataset import Dataset, Source, linked, open_second, open_source
 from activecc.features.options import KINDS, DataOptions
 from activecc.features.scaling import SCALES
 from activecc.io.constraint_files.files import read_file
@@ -38,9 +38,9 @@ from activecc.session.journal.source import (
 )
 from activecc.session.session import Session
 
-_OPTIONS = [
-    f.name for f in fields(DataOptions) if f.name not in ("distances", "edition", "features")
-]
+_INTERNAL = ("distances", "edition", "features", "aligned")
+_OPTIONS = [f.name for f in fields(DataOptions) if f.name not in _INTERNAL]
+_LISTS = ("the first list", "the second list")
 _MOST_NOTES = 5
 
 
@@ -60,6 +60,8 @@ def open_session(
     unknown: Any = (),
     askable: ArrayLike | None = None,
     accept_changes: bool = False,
+    duplicates: bool | None = None,
+    link: Any = None,
     **options: Any,
 ) -> Session:
     """Start or resume a session on raw data, with the features that the commands would make.
@@ -81,6 +83,12 @@ def open_session(
         A partly filled column of class names, in which the values in `unknown` mean none.
     accept_changes : bool
         Take each changed row for the one that stood in its place, or had its id, however unlike.
+    duplicates : bool, optional
+        Find the rows that are the same thing, in place of sorting the rows into a few groups.
+        `source_column=` names each row's list, if the data has lists that each hold a thing once.
+    link : path or DataFrame, optional
+        A second such list, whose rows follow those of `data`. The columns are aligned by their
+        names and contents, or by `align=`, such as `{"name": ["first", "last"], "tel": "phone"}`.
     **options
         The commands' options for columns and files, with underscores: `id_column`, `truth`,
         `ignore`, `number`, `category`, `date`, `text`, `scale`, `text_model`, `sheet` and so on.
@@ -101,9 +109,10 @@ def open_session(
     if isinstance(labels, str) and label_column is None:
         labels, label_column = None, labels
     data, path = _data_and_journal(data, journal)
+    options |= {"duplicates": duplicates, "link": link if _is_path(link) else _LISTS[1]}
     given = _data_options(options, label_column, data).for_metric(metric)
     how = resumed_options(path, given) if path else given
-    dataset, frame = _load(data, how, given)
+    dataset, frame = _load(data, link, how, given)
     if label_column is not None:
         if labels is not None:
             raise InputError("Give labels or label_column, but not both.")
@@ -115,7 +124,7 @@ def open_session(
         dataset,
         path,
         frame=frame,
-        options=None if frame is None else how,
+        options=None if _is_path(data) else how,
         accept_changes=accept_changes,
         n_clusters=n_clusters,
         clusterer=clusterer,
@@ -177,6 +186,11 @@ def _path(name: str | os.PathLike[str]) -> Path:
     return Path(name).expanduser()
 
 
+def _is_path(data: Any) -> bool:
+    """None counts as one, since it leaves the file to the journal."""
+    return data is None or isinstance(data, str | os.PathLike)
+
+
 def _listed(value: Any) -> list[Any]:
     is_many = pd.api.types.is_list_like(value)
     return list(value) if is_many else [] if value is None else [value]
@@ -200,21 +214,33 @@ def _data_options(options: dict[str, Any], label_column: Any, data: Any) -> Data
         role: name(made[role]) for role in ("truth", "id_column", "source_column") if role in made
     }
     made |= {role: [*map(name, _listed(made.get(role)))] for role in ("ignore", *KINDS)}
+    pairs = made.get("align")
+    if isinstance(pairs, Mapping):
+        pairs = ["=".join("+".join(map(name, _listed(s))) for s in pair) for pair in pairs.items()]
+    made["align"] = _listed(pairs)
     made["ignore"] += [] if label_column is None else [name(label_column)]
     made |= {key: os.fspath(value) for key, value in made.items() if isinstance(value, os.PathLike)}
     return DataOptions.from_json(made)
 
 
-def _load(data: Any, how: DataOptions, given: DataOptions) -> tuple[Dataset, pd.DataFrame | None]:
-    """The records, and the caller's own table if it is in memory."""
-    if isinstance(data, str | os.PathLike):
-        frame, source = None, open_source(os.fspath(data), how)
+def _load(
+    data: Any, link: Any, how: DataOptions, given: DataOptions
+) -> tuple[Dataset, pd.DataFrame | None]:
+    """The records, and the caller's own table if they are one table in memory."""
+    frame = None
+    if how.link:
+        first = open_source(os.fspath(data), replace(how, link=None)) if _is_path(data) else None
+        second = open_second(how.link, how) if _is_path(link) else _listed_source(link, 1, how)
+        source = linked(first or _listed_source(data, 0, how), second, how)
+    elif _is_path(data):
+        source = open_source(os.fspath(data), how)
     else:
         frame = as_frame(data).copy(deep=False)
         is_bare = frame.columns.equals(pd.RangeIndex(frame.shape[1])) and isinstance(
             data, np.ndarray
         )
         source = Source(IN_MEMORY, table_of(data if is_bare else _with_index(frame, how)))
+    if not _is_path(data):
         # What the journal only ever left out need not be in the frame.
         has = source.table.get
         how = replace(
@@ -223,12 +249,17 @@ def _load(data: Any, how: DataOptions, given: DataOptions) -> tuple[Dataset, pd.
             ignore=tuple(name for name in how.ignore if name in given.ignore or has(name)),
         )
     dataset = Dataset(source, how)
-    notes = [f"{source.name}: {note}" for note in source.table.notes[:_MOST_NOTES]]
+    parts = source.parts or [source]
+    notes = [f"{part.name}: {note}" for part in parts for note in part.table.notes[:_MOST_NOTES]]
     for name in dataset.label_like_features():
         notes.append(f"{name!r} is used as a feature. If it holds classes, pass it as truth=.")
     for note in notes:
         warnings.warn(note, ActiveCCWarning, stacklevel=3)
     return dataset, frame
+
+
+def _listed_source(data: Any, side: int, how: DataOptions) -> Source:
+    return Source(_LISTS[side], table_of(_with_index(as_frame(data), how), _LISTS[side]))
 
 
 def _with_index(frame: pd.DataFrame, how: DataOptions) -> pd.DataFrame:

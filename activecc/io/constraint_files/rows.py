@@ -14,6 +14,7 @@ from activecc._arrays import Array
 from activecc.errors import ActiveCCWarning, InputError
 from activecc.io.constraint_files.records import Records
 from activecc.io.tables.cells import id_text
+from activecc.io.tables.linked import SIDES
 from activecc.io.tables.numbers import parse_numbers
 
 # From a constraint's number in the file to its place, for a message.
@@ -25,12 +26,13 @@ _ONE_BASED = "--one-based (one_based=True in Python)"
 
 @dataclass(frozen=True)
 class RowNaming:
-    """What is known of the data's rows."""
+    """What is known of the data's rows. Of two linked files, the first has `n_first` rows."""
 
     n_rows: int | None = None
     ids: Sequence[str] | None = None
     one_based: bool = False
     records: Records | None = None
+    n_first: int = 0
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -40,7 +42,8 @@ class RowNaming:
         # A CSV guards an id such as -x with a quote, and a spreadsheet drops leading zeros.
         aliases: dict[str, int] = {}
         for name, row in positions.items():
-            for alias in {f"'{name}", name.lstrip("0"), name.casefold()} - {name, ""}:
+            bare = name[len(SIDES[0]) :] if self.n_first else name
+            for alias in {f"'{name}", bare, bare.lstrip("0"), name.casefold()} - {name, ""}:
                 aliases[alias] = -1 if alias in aliases else row
         return aliases | positions
 
@@ -50,10 +53,16 @@ class RowNaming:
 
     def look_up(self, ends: Ends) -> Array:
         """The rows with these ids, and −1 for an unknown one."""
-        find = self._positions.get
-        names = [map(id_text, cells) for cells in ends]
-        rows = [[find(name, find(name.casefold(), -1)) for name in column] for column in names]
+        sides = SIDES if self.n_first and len(ends) == 2 else [""] * len(ends)
+        columns = zip(ends, sides, strict=True)
+        rows = [[self._row(id_text(cell), side) for cell in cells] for cells, side in columns]
         return np.array(rows, np.int64).T
+
+    def _row(self, name: str, side: str) -> int:
+        """A pair's first id is sought in the first of two files, and its second in the second."""
+        find = self._positions.get
+        row = find(side + name, -1) if side else -1
+        return row if row >= 0 else find(name, find(name.casefold(), -1))
 
     def by_id(self, ends: Ends, place: Place) -> Array:
         rows = self.look_up(ends)
@@ -65,6 +74,8 @@ class RowNaming:
         return _distinct(rows, place)
 
     def by_position(self, ends: Ends, place: Place) -> Array:
+        if self.n_first and self.n_rows:
+            return self._in_two_files(ends, place, self.n_rows - self.n_first)
         numbers = np.column_stack([parse_numbers(cells) for cells in ends])
         with np.errstate(invalid="ignore"):
             rows = numbers.astype(np.int64)
@@ -82,6 +93,24 @@ class RowNaming:
         if self.n_rows is not None and rows.size:
             self._check_range(rows, place, self.n_rows - 1 + first)
         return _distinct(rows - first, place)
+
+    def _in_two_files(self, ends: Ends, place: Place, n_second: int) -> Array:
+        """B:7 is row 7 of the second file. A bare number counts on from the first into it."""
+        texts = np.char.upper(np.array([[*map(id_text, cells)] for cells in ends], str)).T
+        in_first, in_second = (np.char.startswith(texts, side) for side in SIDES)
+        bare = [[t[2:] if t[:2] in SIDES else t for t in column] for column in texts.T.tolist()]
+        whole = RowNaming(self.n_rows, one_based=self.one_based)
+        rows = np.hstack([whole.by_position([column], place) for column in bare])
+        is_beyond = (in_first & (rows >= self.n_first)) | (in_second & (rows >= n_second))
+        for number, end in np.argwhere(is_beyond)[:1].tolist():
+            raise InputError(f"{place(number)}: that file has no row {texts[number, end]}.")
+        is_bare = len(ends) == 2 and rows.size and not (in_first | in_second).any()
+        if is_bare and (rows < [self.n_first, n_second]).all() and rows[:, 1].min() < self.n_first:
+            raise InputError(
+                f"{place(0)}: these numbers may count the rows of each file, or on through both. "
+                "Write A:3 for row 3 of the first file, and B:7 for row 7 of the second."
+            )
+        return _distinct(rows + self.n_first * in_second, place)
 
     def _check_range(self, rows: Array, place: Place, last: int) -> None:
         lacks_zero = not self.one_based and rows.min() > 0

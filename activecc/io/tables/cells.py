@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 _INVISIBLE = re.compile("[\x00\u200b\u200e\u200f\u2060\ufeff]|\x1b\\[[0-9;]*m")
-_GAPS = frozenset(
+GAPS = frozenset(
     {"", "na", "n/a", "n.a.", "nan", "null", "none", "nat", "<na>", "?", "-", "--", "–", "—", "."}
     | {"\\n", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 )
@@ -57,4 +57,4 @@ def is_blank(cell: Any) -> bool:
 
 def is_gap(cell: Any) -> bool:
     """Whether a cell says that the value is missing."""
-    return fold(cell) in _GAPS
+    return fold(cell) in GAPS

@@ -49,6 +49,10 @@ class Contents:
             with self._reading(line):
                 self.take(record, line)
 
+    @property
+    def is_blank(self) -> bool:
+        return all(record["event"] == "checkpoint" for _, record in self._records)
+
     def take(self, record: JsonObject, line: int = 0) -> None:
         is_first = not self.data
         if FORMAT_KEY in record:

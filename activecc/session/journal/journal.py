@@ -122,6 +122,11 @@ class Journal:
         return self._contents.data["ids"]
 
     @property
+    def is_blank(self) -> bool:
+        """Whether it holds nothing that anyone said or did, on any row that the data ever had."""
+        return self._contents.is_blank
+
+    @property
     def earlier_places(self) -> list[Array]:
         """For each earlier order of the data, the latest first, where its rows are now, or −1."""
         rows = self.roster.rows

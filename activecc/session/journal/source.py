@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from activecc.errors import InputError, MissingFileError
-from activecc.features.dataset import Dataset
+from activecc.features.dataset import Dataset, Source
 from activecc.features.minilm import MODEL, MiniLM
 from activecc.features.options import DEFAULT_TEXT_MODEL, TF_IDF, DataOptions
 from activecc.io.digests import RECIPE
-from activecc.io.journal_file import read_lines
+from activecc.io.journal_file import LineWriter, read_lines
 from activecc.io.row_keys import RowKeys
 from activecc.io.tables import EDITION
 from activecc.session.journal import Journal
@@ -39,6 +39,10 @@ def resumed_options(path: Path, given: DataOptions) -> DataOptions:
     if not (source := stored_source(path)):
         return given
     stored = stored_options(source)
+    if _other_job(source, given):
+        _check_job(path, source, given)
+        return given
+    given = replace(given, link=locate_link(Journal.read(path), given.link))
     if given.id_column and given.id_column.casefold() != (stored.id_column or "").casefold():
         was = f"with --id-column {stored.id_column}" if stored.id_column else "without --id-column"
         raise InputError(
@@ -50,6 +54,24 @@ def resumed_options(path: Path, given: DataOptions) -> DataOptions:
     if is_same_model or given.text_model == DEFAULT_TEXT_MODEL:
         given = replace(given, text_model=None)  # the journal knows which, and its revision
     return given.over(stored)
+
+
+def _other_job(source: dict[str, Any], given: DataOptions) -> str:
+    """What the journal is for, if these options ask for something else."""
+    finds_duplicates = bool(stored_options(source).duplicates)
+    if given.duplicates is not None and given.duplicates != finds_duplicates:
+        return "to find duplicates" if finds_duplicates else "to sort the rows into groups"
+    return "on one file, without --link" if given.link and "link" not in source else ""
+
+
+def _check_job(path: Path, source: dict[str, Any], given: DataOptions) -> None:
+    """A journal makes way for another job only if nobody has said anything in it."""
+    if not Journal.read(path).is_blank:
+        raise InputError(
+            f"The journal {path} was started {_other_job(source, given)}. Name another with "
+            f"--journal. To take its answers along, write them with `activecc export {path} "
+            "--constraints FILE`."
+        )
 
 
 def row_keys(dataset: Dataset, source: dict[str, Any]) -> RowKeys:
@@ -69,6 +91,11 @@ def opening_journal(
     `settings` are those that were asked for, under the names that a journal stores.
     """
     stored = stored_source(path)
+    if stored and _other_job(stored, options):
+        LineWriter(path).close()  # which fails if the journal is in use
+        _check_job(path, stored, options)
+        path.unlink()
+        stored = None
     known = {"columns": dataset.content_names(), "recipe": RECIPE} if stored is None else {}
     source = _describe_source(path, dataset, options) | known
     plain = {name: value for name, value in settings.items() if _is_plain(value)}
@@ -100,15 +127,19 @@ def _describe_source(journal: Path, dataset: Dataset, options: DataOptions) -> d
         model = getattr(options, name)
         if model not in (None, TF_IDF, DEFAULT_TEXT_MODEL) and Path(model).is_dir():
             options = replace(options, **{name: str(Path(model).resolve())})  # type: ignore[arg-type]
-    described: dict[str, Any] = {"options": options.to_json()}
-    if dataset.source.bundled:
-        described["bundled"] = dataset.source.name
-    elif dataset.source.path is not None:
-        path = dataset.source.path.resolve()
-        described["paths"] = places = [path.as_posix()]
-        with suppress(ValueError):  # on another Windows drive
-            places.insert(0, Path(os.path.relpath(path, journal.resolve().parent)).as_posix())
-    return described
+    options = replace(options, link=None, align=(), aligned=dataset.options.aligned)
+    second = {"link": _whereabouts(journal, parts[1])} if (parts := dataset.source.parts) else {}
+    return {"options": options.to_json()} | _whereabouts(journal, dataset.source) | second
+
+
+def _whereabouts(journal: Path, source: Source) -> dict[str, Any]:
+    if source.path is None:
+        return {"bundled": source.name} if source.bundled else {}
+    path = source.path.resolve()
+    places = [path.as_posix()]
+    with suppress(ValueError):  # on another Windows drive
+        places.insert(0, Path(os.path.relpath(path, journal.resolve().parent)).as_posix())
+    return {"paths": places}
 
 
 def locate_data(journal: Journal, given: str | None) -> str:
@@ -118,19 +149,30 @@ def locate_data(journal: Journal, given: str | None) -> str:
             f"{journal.path} was started in Python, and knows no data file. Resume it with "
             "Session(X, path=...), or write its answers alone with `activecc export --constraints`."
         )
-    if given is not None:
+    return given if given is not None else _locate(journal, journal.source, "data", "--data")
+
+
+def locate_link(journal: Journal, given: str | None) -> str | None:
+    """The same for the second of two linked files, and None if there is only one."""
+    if "link" not in journal.source and given:
+        raise InputError(f"{journal.path} was started on one file. Leave out --link.")
+    if given or "link" not in journal.source:
         return given
-    if "paths" not in journal.source:
-        if "bundled" in journal.source:
-            return journal.source["bundled"]
+    return _locate(journal, journal.source["link"], "second list", "--link")
+
+
+def _locate(journal: Journal, known: dict[str, Any], noun: str, option: str) -> str:
+    if "paths" not in known:
+        if "bundled" in known:
+            return known["bundled"]
         raise InputError(
-            f"{journal.path} was started on data in memory. Pass that to open_session, or save "
-            "it as a file and name it with --data."
+            f"{journal.path} was started on {'a ' * (noun != 'data')}{noun} in memory. Pass that "
+            f"to open_session, or save it as a file and name it with {option}."
         )
-    places = [journal.path.resolve().parent / place for place in journal.source["paths"]]
+    places = [journal.path.resolve().parent / place for place in known["paths"]]
     for place in places:
         if place.exists():
             return os.path.normpath(place)
     raise MissingFileError(
-        f"The data of {journal.path} is no longer at {places[-1]}. Name it with --data."
+        f"The {noun} of {journal.path} is no longer at {places[-1]}. Name it with {option}."
     )

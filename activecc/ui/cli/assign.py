@@ -11,7 +11,7 @@ from activecc.predict.archive import is_model
 from activecc.predict.familiarity import DEFAULT_THRESHOLD
 from activecc.predict.model import NONE_OF_THESE, check_threshold
 from activecc.session.journal import Journal
-from activecc.session.journal.source import locate_data
+from activecc.session.journal.source import locate_data, locate_link
 from activecc.ui.cli import journals
 from activecc.ui.cli.arguments.labelling import AssignArguments
 from activecc.ui.cli.inputs import data_options, guard_outputs, print_notes
@@ -32,7 +32,7 @@ def assign(args: AssignArguments) -> None:
             f"--text-model and --image-model are for a saved model, unlike {args.learned}."
         )
     else:
-        model = _of_journal(args.learned, args.data, args.accept_changes, args.new, args.out)
+        model = _of_journal(args)
     source, how = model.open_file(args.new, data_options(args.file))
     print_notes(source)
     check_result(args.out, source, args.same_format)
@@ -50,7 +50,8 @@ def assign(args: AssignArguments) -> None:
     )
 
 
-def _of_journal(path: Path, data: str | None, accept_changes: bool, new: str, out: Path) -> Model:
+def _of_journal(args: AssignArguments) -> Model:
+    path = args.learned
     try:
         stored = Journal.read(path)
     except InputError as error:
@@ -58,9 +59,9 @@ def _of_journal(path: Path, data: str | None, accept_changes: bool, new: str, ou
             raise
         message = f"{path} is neither a journal nor a saved model, or its start is damaged."
         raise InputError(message) from error
-    data = locate_data(stored, data)
-    guard_outputs(new, [], path, Path(data), table=out)
-    work = journals.reopen(stored, data, accept_changes=accept_changes)
+    data, link = locate_data(stored, args.data), locate_link(stored, args.link)
+    guard_outputs(args.new, [], path, Path(data), Path(link) if link else None, table=args.out)
+    work = journals.reopen(stored, data, link, accept_changes=args.accept_changes)
     model = work.session.model()
     model.threshold = 0
     return model

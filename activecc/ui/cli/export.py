@@ -1,5 +1,6 @@
 """`activecc export`: a journal's clusters, constraints, report and model."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from activecc._text import count
@@ -12,7 +13,7 @@ from activecc.io.constraint_files.rows import RowNaming, warn
 from activecc.predict.archive import is_model
 from activecc.session.event_log import EventLog
 from activecc.session.journal import Journal
-from activecc.session.journal.source import locate_data, stored_options
+from activecc.session.journal.source import locate_data, locate_link
 from activecc.session.upgrade import without_a_model
 from activecc.ui.cli import journals
 from activecc.ui.cli.arguments.labelling import ExportArguments
@@ -38,6 +39,7 @@ def export(args: ExportArguments) -> None:
     if (
         args.constraints
         and not (args.out or args.merged or args.page or args.model or args.kept or args.data)
+        and not args.link
         and _holds_all(stored, chosen)
     ):
         _export_answers(stored, args.constraints, args.format, args.as_json)
@@ -45,7 +47,7 @@ def export(args: ExportArguments) -> None:
     data = locate_data(stored, args.data)
     outputs = [args.constraints, args.page, args.model]
     guard_outputs(data, [*outputs, args.merged], args.journal, table=args.out)
-    work = journals.reopen(stored, data, accept_changes=args.accept_changes)
+    work = journals.reopen(stored, data, args.link, accept_changes=args.accept_changes)
     dataset, session = work.dataset, work.session
     guard_duplicates(dataset, args.merged, args.out, *outputs)
     if args.out is not None:
@@ -80,11 +82,11 @@ def _holds_all(journal: Journal, format: object) -> bool:
 
 
 def _export_answers(journal: Journal, path: Path, format: str | None, as_json: bool) -> None:
-    try:
+    data, link = str(journal.path), None
+    with suppress(ActiveCCError):
         data = locate_data(journal, None)
-    except ActiveCCError:
-        data = str(journal.path)
-    link = stored_options(journal.source).link
+    with suppress(ActiveCCError):
+        link = locate_link(journal, None)
     guard_outputs(data, [path], journal.path, Path(link) if link else None)
     records = None if journal.has_ids else _records(journal)
     journal.detach()

@@ -12,6 +12,7 @@ from activecc._text import count, listing
 from activecc.constraints import ConstraintSet
 from activecc.errors import InputError, MissingFileError
 from activecc.features.dataset import Dataset, Source, is_bundled, open_source
+from activecc.features.fields.linking import alignment_lines
 from activecc.features.options import DataOptions
 from activecc.io.constraint_files.files import read_file
 from activecc.io.constraint_files.labels import read_labels
@@ -19,6 +20,7 @@ from activecc.io.constraint_files.rows import RowNaming
 from activecc.io.constraint_files.source import ConstraintFile
 from activecc.io.journal_file import is_journal
 from activecc.io.tables import check_table_path
+from activecc.io.tables.linked import LinkedTable
 from activecc.ui.cli.arguments.shared import ColumnFlags, ConstraintFlags, DuplicateFlags, FileFlags
 from activecc.ui.cli.console import print_note, print_warning
 from activecc.ui.controller.results import check_result
@@ -69,6 +71,8 @@ def load_source(data: str, options: DataOptions) -> Source:
 
 
 def print_notes(source: Source) -> None:
+    for part in source.parts:
+        print_notes(part)
     notes = source.table.notes
     for note in notes[:_MOST_NOTES]:
         print_note(f"{source.name}: {note}")
@@ -80,7 +84,12 @@ def load_data(data: str, options: DataOptions) -> Dataset:
     dataset = Dataset(load_source(data, options), options)
     noun = "compared column" if options.duplicates else "feature"
     width = "their distances" if options.distances else count(dataset.X.shape[1], noun)
-    print_note(f"{data}: {count(len(dataset), 'row')}, {width}")
+    parts = dataset.source.parts or [replace(dataset.source, name=data)]
+    sizes = [f"{part.name}: {count(len(part.table), 'row')}" for part in parts]
+    print_note(f"{', '.join(sizes)}, {width}")
+    if isinstance(dataset.table, LinkedTable):
+        for line in alignment_lines(dataset.table):
+            print_note(f"  {line}")
     alike: dict[str, list[str]] = defaultdict(list)
     for name, summary in dataset.summaries.items():
         alike[summary].append(name)

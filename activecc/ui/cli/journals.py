@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from activecc.io.row_keys import RowKeys
 from activecc.session import Session
 from activecc.session.journal import Journal
 from activecc.session.journal.changes import EditedError
-from activecc.session.journal.source import row_keys, stored_options
+from activecc.session.journal.source import locate_link, row_keys, stored_options
 from activecc.session.opening import session_on
 from activecc.ui.cli.arguments.shared import LoopFlags
 from activecc.ui.cli.console import print_warning, stderr
@@ -85,9 +85,12 @@ def writing(
         yield Work(dataset, session.journal, session)
 
 
-def reopen(journal: Journal, data: str, *, accept_changes: bool = False) -> Work:
+def reopen(
+    journal: Journal, data: str, link: str | None = None, *, accept_changes: bool = False
+) -> Work:
     """The session of a journal that is only read, and may be in use."""
-    dataset = load_data(data, stored_options(journal.source))
+    options = replace(stored_options(journal.source), link=locate_link(journal, link))
+    dataset = load_data(data, options)
     return Work(dataset, journal, _opened(dataset, journal, accept_changes))
 
 

@@ -20,6 +20,7 @@ from activecc.ui.cli.arguments.shared import (
     LoopFlags,
     Merged,
     MovedData,
+    MovedLink,
     Names,
     Out,
     SameFormat,
@@ -197,6 +198,7 @@ class ExportArguments:
         option("--model", metavar="FILE", help="Write a model that `assign` places new rows by."),
     ] = None
     data: MovedData = None
+    link: MovedLink = None
     accept_changes: AcceptChanges = False
     as_json: Json = False
 
@@ -234,6 +236,7 @@ class AssignArguments:
         str | None, option("--image-model", metavar="MODEL", help=_NAMED_MODEL.format("image"))
     ] = None
     data: MovedData = None
+    link: MovedLink = None
     accept_changes: AcceptChanges = False
     as_json: Json = False
     file: FileFlags

@@ -97,6 +97,9 @@ Constraints = Annotated[
 MovedData = Annotated[
     str | None, option("--data", metavar="DATA", help="The labelled data, if it has moved.")
 ]
+MovedLink = Annotated[
+    str | None, option("--link", metavar="FILE", help="The linked file, if it has moved.")
+]
 AcceptChanges = Annotated[
     bool, option("--accept-changes", help="Take each changed row for the one that stood there.")
 ]
@@ -205,6 +208,24 @@ class DuplicateFlags:
             help="Match DATA with this second list. Each holds a thing once.",
             panel=_DUPLICATES,
         ),
+    ] = None
+    align: Annotated[
+        Names,
+        option(
+            "--align",
+            metavar="A=B",
+            help="Column A of DATA holds what B of the linked file does, as in name=first+last. "
+            "May be repeated.",
+            panel=_DUPLICATES,
+        ),
+    ] = None
+    link_sheet: Annotated[
+        str | None,
+        option("--link-sheet", metavar="NAME", help="The linked file's sheet.", panel=_DUPLICATES),
+    ] = None
+    link_encoding: Annotated[
+        str | None,
+        option("--link-encoding", metavar="NAME", help="Its encoding.", panel=_DUPLICATES),
     ] = None
     source_column: Annotated[
         str | None,
