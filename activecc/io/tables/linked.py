@@ -47,9 +47,8 @@ class LinkedTable(Table):
         self.made_of = dict(zip(self.columns, shown, strict=False))
         keys = [SIDES[not a] + (a or b)[0].name for a, b in own]
         self._own = {fold(k): Column(k, k, self, n) for n, k in enumerate(keys, len(names))}
-        self.is_typed = first.is_typed and second.is_typed
         self.from_spreadsheet = first.from_spreadsheet or second.from_spreadsheet
-        self.looks = _Looks(self) if first.looks or second.looks else None
+        self.looks = _Looks(self._views) if first.looks or second.looks else None
 
     def side(self, row: int) -> tuple[int, int]:
         """Which table a row is from, 0 or 1, and its position there."""
@@ -114,6 +113,8 @@ def _view(table: Table, names: list[str], parts: list[tuple[Column, ...] | str])
     vars(view).pop("_by_name", None)
     view.decimal_mark, view.storage = table.decimal_mark, _Rearranged(table.storage.starts, parts)
     view.columns = [Column(name, name, view, index) for index, name in enumerate(names)]
+    whole = {n: p[0].index for n, p in enumerate(parts) if isinstance(p, tuple) and len(p) == 1}
+    view.looks = table.looks and table.looks.rearranged(whole)
     return view
 
 
@@ -159,13 +160,11 @@ class _Stacked:
 class _Looks(SheetFormats):
     """The number formats of the sheets among the tables, such as a postcode's five digits."""
 
-    def __init__(self, table: LinkedTable) -> None:
+    def __init__(self, views: list[Table]) -> None:
         super().__init__()
-        self._table = table
+        self._views = views
 
     def format(self, line: int, column: int) -> str:
-        side, row = self._table.side(line - 1)
-        own = self._table.made_of.get(self._table.columns[column], ((), ()))[side]
-        if len(own) != 1 or (looks := own[0].table.looks) is None:
-            return GENERAL
-        return looks.format(own[0].table.row_number(row), own[0].index)
+        first, second = self._views
+        view, row = (first, line - 1) if line <= len(first) else (second, line - 1 - len(first))
+        return view.looks.format(view.row_number(row), column) if view.looks else GENERAL

@@ -6,6 +6,7 @@ import datetime as dt
 import re
 from array import array
 from collections import defaultdict
+from copy import copy
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
@@ -31,6 +32,18 @@ class SheetFormats:
             self._names.append(name)
         codes = self._formats[column]
         codes.extend([0] * (line - len(codes)) + [code])
+
+    def rearranged(self, columns: dict[int, int]) -> SheetFormats:
+        """For a table that has these columns' cells, by their new positions."""
+        other = copy(self)
+        other._formats = {new: self._formats[old] for new, old in columns.items()}  # noqa: SLF001
+        other.links = {
+            (line, new): link
+            for (line, column), link in self.links.items()
+            for new, old in columns.items()
+            if old == column
+        }
+        return other
 
     def format(self, line: int, column: int) -> str:
         codes = self._formats.get(column, ())

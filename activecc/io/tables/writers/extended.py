@@ -6,6 +6,7 @@ import re
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from activecc._limits import check_limit
 from activecc._text import count
 from activecc.errors import InputError, LimitError
 from activecc.io.tables.cells import cell_text, fold
+from activecc.io.tables.linked import pieces_of
 from activecc.io.tables.table import Column, Table, unused_name
 from activecc.io.tables.writers import own_text, own_typed
 from activecc.io.tables.writers.plain import (
@@ -145,8 +147,10 @@ def _write_anew(
     columns: Iterable[Iterable[Any]] = table.columns
     if suffix == ".xlsx":
         more = (tuple(map(TypedCell, cells)) for cells in more)
-        if table.is_typed:
-            columns = map(_typed_cells, table.columns)
+        columns = (
+            chain(*(_typed_cells(own) if own.table.is_typed else own for own in pieces_of(column)))
+            for column in table.columns
+        )
         links = table.looks.links.values() if table.looks else ()
         if inner := sum(address is None for address, _ in links):
             notes.append(f"Left out {count(inner, 'link')} within the workbook. See --same-format.")
