@@ -50,6 +50,17 @@ def needs():
     return check
 
 
+@pytest.fixture
+def dask_cluster(needs):
+    """The worker is a thread, but it gets its tasks over TCP like any other."""
+    needs("distributed")
+    from distributed import LocalCluster
+
+    local = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **local) as cluster:
+        yield cluster
+
+
 @pytest.fixture(scope="session")
 def downloaded_text_model():
     from activecc.errors import InputError

@@ -5,19 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
-from types import ModuleType
 from typing import Any
 
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
+from activecc._blockwise import dask_client
 from activecc._extras import require
 from activecc._progress import progress
 from activecc.errors import InputError
 
 Task = Callable[[], Any]
-
-_CONNECT_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -65,34 +63,19 @@ def _on_joblib(tasks: Sequence[Task], jobs: int) -> Iterator[tuple[int, Any]]:
 
 def _on_dask(tasks: Sequence[Task], scheduler: Any) -> Iterator[tuple[int, Any]]:
     distributed = require("distributed", "dask")
-    borrowed = isinstance(scheduler, distributed.Client)
-    client = scheduler if borrowed else _connect(distributed, str(scheduler))
     positions = {}
-    try:
-        for position, task in enumerate(tasks):
-            positions[client.submit(_attempt, position, task, pure=False)] = position
-        for future in distributed.as_completed(positions, loop=client.loop):
-            try:
-                outcome = future.result()
-            except Exception as error:
-                outcome = positions[future], Failure.of(error)
-            yield outcome
-    finally:
-        if borrowed:
+    with dask_client(scheduler) as client:
+        try:
+            for position, task in enumerate(tasks):
+                positions[client.submit(_attempt, position, task, pure=False)] = position
+            for future in distributed.as_completed(positions, loop=client.loop):
+                try:
+                    outcome = future.result()
+                except Exception as error:
+                    outcome = positions[future], Failure.of(error)
+                yield outcome
+        finally:
             client.cancel(list(positions))
-        else:
-            client.close()
-
-
-def _connect(distributed: ModuleType, address: str) -> Any:
-    try:
-        distributed.comm.resolve_address(address)  # a Client made from a malformed one hangs
-        return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"Cannot reach a Dask scheduler at {address}: {error}. "
-            "Start one with `dask scheduler`, and give the address that it prints."
-        ) from error
 
 
 def _parallel(jobs: int, return_as: str) -> Parallel:

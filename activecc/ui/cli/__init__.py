@@ -42,6 +42,7 @@ COMMANDS = {
 }
 BENCHMARKS = {
     "speed": experiments.SpeedArguments,
+    "scale": experiments.ScaleArguments,
     "quality": experiments.QualityArguments,
     "harm": experiments.HarmArguments,
     "pruning": experiments.PruningArguments,

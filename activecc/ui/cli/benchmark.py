@@ -11,6 +11,7 @@ from activecc.experiments import quality as studies
 from activecc.experiments import raw_tables, spot_checks
 from activecc.experiments.benchmark_data import Datasets, read_labelled
 from activecc.experiments.cleaning import planted_mistakes
+from activecc.experiments.speed import many_people
 from activecc.experiments.speed.benchmark import N_MEASUREMENTS, measure
 from activecc.features.bundled import WITH_DUPLICATES
 from activecc.plots import check_figure_path, plot_beside_peers, plot_scores, save_figure
@@ -21,6 +22,7 @@ from activecc.ui.cli.arguments.experiments import (
     IntervalsArguments,
     PruningArguments,
     QualityArguments,
+    ScaleArguments,
     SpeedArguments,
 )
 from activecc.ui.cli.console import print_json, print_note
@@ -41,6 +43,22 @@ def speed(args: SpeedArguments) -> None:
     print_frame("Speed", table.assign(**formatted(table[numbers], ".3g")))
     if not table["what"].str.contains("peer").any():
         print_note("To time the peer too, install active-semi-supervised-clustering.")
+
+
+def scale(args: ScaleArguments) -> None:
+    sizes, tools, runs = args.rows or [100_000, 1_000_000], many_people.tools(), []
+    with progress("Measuring", len(sizes) * len(tools)) as reached:
+        for run in many_people.measure(sizes, args.seed):
+            runs.append(run)
+            reached(len(runs))
+    table = pd.DataFrame(runs)
+    if args.as_json:
+        print_json({"runs": json_rows(table)})
+        return
+    shown = formatted(table.set_index(["tool", "rows"]), ".3g").reset_index()
+    print_frame("Duplicates among made-up people", shown, 2)
+    if len(tools) == 1:
+        print_note("To measure Splink too, install splink 5.")
 
 
 def quality(args: QualityArguments) -> None:

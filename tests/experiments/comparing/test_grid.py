@@ -29,10 +29,7 @@ def own_strategy():
     return Longest()
 
 
-def test_results_are_the_same_here_in_processes_and_on_dask(iris, needs):
-    needs("distributed")
-    from distributed import LocalCluster
-
+def test_results_are_the_same_here_in_processes_and_on_dask(iris, dask_cluster):
     grid = {"mine": iris}, ["min-max", own_strategy()], {"soft": PCKMeans(penalty=2.0)}
     options = {"error_rates": [0, 0.3], "control": False, **SMALL}
     here = compare(*grid, **options)
@@ -41,10 +38,7 @@ def test_results_are_the_same_here_in_processes_and_on_dask(iris, needs):
         == [[0, 3, 5]] * 8
     )
     assert_frame_equal(scores(compare(*grid, **options, jobs=2)), scores(here))
-    # The worker is a thread, but it gets its tasks over TCP like any other.
-    local = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
-    with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **local) as cluster:
-        remote = compare(*grid, **options, scheduler=cluster.scheduler_address)
+    remote = compare(*grid, **options, scheduler=dask_cluster.scheduler_address)
     assert_frame_equal(scores(remote), scores(here))
 
 

@@ -192,6 +192,20 @@ class SpeedArguments:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ScaleArguments:
+    """Time, memory and F1 in finding duplicates among made-up people, beside Splink."""
+
+    rows: Annotated[
+        list[int] | None,
+        option(
+            "--rows", min=2, metavar="N", help="May be repeated.", show_default="100000, 1000000"
+        ),
+    ] = None
+    seed: Seed = 0
+    as_json: Json = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class QualityArguments:
     """ARI by answers under each condition (by default all), and how well the estimates hold."""
 
