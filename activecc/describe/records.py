@@ -11,12 +11,13 @@ from activecc._text import printable, shorten
 from activecc.describe.excerpts import Run, boilerplate, excerpt, runs_in
 from activecc.describe.sample import Trait
 from activecc.describe.weighting import UNWEIGHTED, Weighting
-from activecc.features.dataset import Dataset
+from activecc.features.dataset import Dataset, Source
 from activecc.io.tables import Column, cell_text
 
 _MOST_FIELDS = 500
 _DIGEST_FIELDS = 8
 _DIGEST_LENGTH = 160
+_LIST_NAME_LENGTH = 60
 _LONGEST_LIST = 30
 _FIELDS_BEFORE_TEXT = 2
 _SAMPLED_ROWS = 200
@@ -29,6 +30,15 @@ def shown(column: Column, row: int) -> str:
     if text.startswith("[") and isinstance(cell := column[row], list) and len(cell) > _LONGEST_LIST:
         text = shorten(text, 60)
     return printable(text)
+
+
+def row_number(source: Source, row: int) -> int:
+    """What a spreadsheet shows beside a row, in the file that it came from."""
+    for part in source.parts[:-1]:
+        if row < len(part.table):
+            return part.table.row_number(row)
+        row -= len(part.table)
+    return (source.parts or [source])[-1].table.row_number(row)
 
 
 class Records:
@@ -55,11 +65,21 @@ class Records:
         return [c for c in fields if kind(c) or any(shown(c, row) for row in rows)] or fields
 
     def name(self, row: int) -> str:
+        """A row's number is followed by its file's name, if there are two files."""
+        is_ambiguous = self._dataset.source.parts and self._dataset.ids is None
+        return self.name_in_list(row) + (f" of {self.list_of(row)}" if is_ambiguous else "")
+
+    def name_in_list(self, row: int) -> str:
         """The row's id, else its number in the person's file, else its position."""
         dataset = self._dataset
         if dataset.ids is None and dataset.source.path is not None:
-            return f"row {dataset.table.row_number(row)}"
+            return f"row {row_number(dataset.source, row)}"
         return printable(dataset.row_name(row))
+
+    def list_of(self, row: int) -> str:
+        """The name of the row's list, if there are several."""
+        column = self._dataset.source_column
+        return "" if column is None else shorten(shown(column, row), _LIST_NAME_LENGTH)
 
     def cells(self, row: int) -> list[tuple[str, str]]:
         return [(printable(column.name), shown(column, row)) for column in self.fields_for(row)]

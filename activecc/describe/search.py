@@ -22,6 +22,7 @@ Marked = list[tuple[str, bool]]  # pieces of a text, and whether each stands out
 BY_NAME, WHOLE_WORDS, WORD_STARTS, WITHIN_WORDS = range(4)
 
 _MOST_SEARCHED_CELLS = 2_000_000
+_COMPARED_WORDS = 16
 _BETWEEN_CELLS = " \x01 "  # which no phrase spans
 # A phone types curly quotes. One that is still open runs to the end.
 _TERM = re.compile(r'["“”„«»]([^"“”„«»]*)["“”„«»]?|(\S+)')
@@ -107,6 +108,15 @@ class Search:
         fits |= {row: BY_NAME for row, name in enumerate(self._names) if name == query.name}
         rows = sorted(fits)
         return Hits(np.array(rows, np.intp), np.array([fits[row] for row in rows], int))
+
+    def similar(self, row: int, most: int) -> Array:
+        """The rows that share the rarest of a row's first words, the most alike first."""
+        lines, scores = self._lines, np.zeros(len(self._lines))
+        for word in list(dict.fromkeys(re.findall(r"\w{2,}", lines[row])))[:_COMPARED_WORDS]:
+            has_it = np.fromiter((word in line for line in lines), bool, len(lines))
+            scores += has_it * np.log(len(lines) / has_it.sum())
+        best = np.argsort(-scores, kind="stable")[:most]
+        return best[scores[best] > 0]
 
     @cached_property
     def _names(self) -> list[str]:

@@ -36,7 +36,7 @@ from activecc.ui.cli.summary import (
     summarise_session,
     wrote,
 )
-from activecc.ui.cli.ways import check_people, first_mode, open_page, question_mode
+from activecc.ui.cli.ways import check_mode, check_people, first_mode, open_page, question_mode
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.history import reviewed_pairs
 from activecc.ui.controller.results import check_result
@@ -53,7 +53,6 @@ _INTERRUPTED = 130
 def label(args: LabelArguments) -> None:
     data, out, same_format, way = args.data, args.out, args.same_format, args.way
     check_people(way)
-    check_llm(args.llm)
     refining.check_refine(args)
     journal = args.journal or journals.beside(data, ".journal.jsonl")
     _check_files(data, journal, out, args.merged, same_format, args.constraints, way)
@@ -62,6 +61,8 @@ def label(args: LabelArguments) -> None:
         how = resumed_options(
             journal, data_options(args.duplicates, args.columns, args.file, metric=args.loop.metric)
         )
+        llm = check_llm(args.llm, bool(how.duplicates))
+        check_mode(way, bool(how.duplicates))
         files = [args.constraints] if args.constraints or args.reading.label_column else []
         dataset, sets = load_with_constraints(data, how, files, args.reading)
         source, given = dataset.source, next(iter(sets), None)
@@ -86,7 +87,7 @@ def label(args: LabelArguments) -> None:
         start = None if at_hand.part is None else at_hand.part.cluster
         was_checking = bool(at_hand.session.spot_questions)
         rounds.read_sheets(at_hand, way.read_sheet or [], way.people)
-        referrals = consult_model(at_hand, args.llm)
+        referrals = consult_model(at_hand, llm)
         # If the sheets have just finished a check, its result is not to make way for a new one.
         if args.spot_check and (at_hand.session.spot_questions or not was_checking):
             at_hand.session.spot_check(args.spot_check, next(iter(way.people), None))

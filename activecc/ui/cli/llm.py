@@ -1,7 +1,7 @@
 """`activecc label --llm`: a round of questions to a language model, before the person's turn."""
 
 import warnings
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -25,27 +25,34 @@ from activecc.ui.llm.referrals import Referral, refer
 from activecc.ui.llm.standing import Standing, standings
 
 _MOST_UNREADABLE_IN_A_ROW = 20
+_SAME_THING = (
+    "Both records describe the same thing, such as one person, place, product or work. "
+    "They may be worded or spelt differently, and either may have gaps."
+)
 
 
-def check_llm(flags: LlmFlags) -> None:
+def check_llm(flags: LlmFlags, finds_duplicates: bool) -> LlmFlags:
+    """Return the flags. Among duplicates it goes without saying what "the same" means."""
     if flags.llm is None:
         for name, value in vars(flags).items():
             if value != getattr(LlmFlags, name):
                 raise InputError(f"--{name.replace('_', '-')} needs --llm MODEL.")
-        return
+        return flags
     if flags.llm_url is None:
         raise InputError(
             "--llm needs --llm-url ADDRESS: the OpenAI-compatible API to send the records to."
         )
-    if flags.llm_same is None:
+    same = _SAME_THING if flags.llm_same is None and finds_duplicates else flags.llm_same
+    if same is None:
         raise InputError(
             "--llm needs a sentence on what “the same” means, as in "
             '--llm-same "Both customers want the same thing."'
         )
     language_model.check_settings(
-        flags.llm, flags.llm_url, flags.llm_same, flags.llm_key_variable, flags.llm_timeout
+        flags.llm, flags.llm_url, same, flags.llm_key_variable, flags.llm_timeout
     )
     require("openai", "llm")
+    return replace(flags, llm_same=same)
 
 
 def consult_model(work: Work, flags: LlmFlags) -> list[Referral]:
@@ -93,10 +100,11 @@ def _notice(flags: LlmFlags, url: str, n_pairs: int, columns: list[str]) -> str:
     where = "on this computer"
     if not language_model.is_local(url):
         where = "off this computer" + ("" if url.lower().startswith("https") else ", unencrypted")
+    sentence = "" if flags.llm_same == _SAME_THING else "your sentence and "
     has_key = language_model.read_key(flags.llm_key_variable)
     return (
         f"{'Would send' if flags.llm_preview else 'Sending'} up to {count(n_pairs, 'pair')} of "
-        f"records to {flags.llm} at {url} ({where}), with your sentence and "
+        f"records to {flags.llm} at {url} ({where}), with {sentence}"
         f"{f'the key in {flags.llm_key_variable}' if has_key else 'no key'}. "
         f"Columns sent: {listing(columns, 40)}."
     )

@@ -34,6 +34,11 @@ def check_people(way: WayFlags) -> None:
         )
 
 
+def check_mode(way: WayFlags, finds_duplicates: bool) -> None:
+    if way.choices and finds_duplicates:
+        raise InputError("Questions about duplicates are pairs. Leave out --choices.")
+
+
 def question_mode(
     way: WayFlags, earlier: Sequence[Event] = (), annotator: str | None = None, first: str = "pairs"
 ) -> str:

@@ -13,14 +13,14 @@ from activecc.features.dataset import Dataset
 from activecc.session import Session
 from activecc.session.events import Answer, Choose, Confirm, Event, Retract, Revise, Step
 from activecc.ui.controller.doubts import MUST_YIELD, Doubt
+from activecc.ui.controller.duplicates.views import views_of
 from activecc.ui.controller.prompts import WORDS, AnyPrompt, ChoicePrompt, Prompt
 from activecc.ui.controller.shaping import GroupShaping
 from activecc.ui.controller.turns import Turns
-from activecc.ui.controller.undoing import own_step, taken_back
-from activecc.ui.controller.views import SessionViews
+from activecc.ui.controller.undoing import own_step
+from activecc.ui.controller.views import MODES
 from activecc.ui.llm.referrals import Referral
 
-MODES = ("pairs", "choices")
 _CHECKED = "The spot check is finished."
 
 
@@ -39,11 +39,11 @@ class AnnotatorController(GroupShaping):
         mode: str = "pairs",
         turns: Turns | None = None,
     ) -> None:
-        super().__init__(turns or Turns(SessionViews(dataset, session)), annotator)
+        super().__init__(turns or Turns(views_of(dataset, session)), annotator)
         self.dataset, views = dataset, self.views
         self.compare, self.overview, self.title = views.compare, views.overview, views.title
         self.find_groups, self.descriptions = views.find_groups, views.descriptions
-        self.digest, self.cells = views.records.digest, views.records.cells
+        self.digest, self.cells = views.digest, views.records.cells
         self.inside = ""
         self._inner: dict[int, AnnotatorController] = {}
         self.switch(mode)
@@ -68,7 +68,9 @@ class AnnotatorController(GroupShaping):
         """Ask "pairs" or "choices" from now on; by default the other kind."""
         if mode is not None and mode not in MODES:
             raise InputError(f"The kinds of question are {' and '.join(MODES)}, not {mode!r}.")
-        self.mode: str = mode or MODES[self.mode == MODES[0]]
+        if (mode := mode or MODES[self.mode == MODES[0]]) not in self.views.modes:
+            raise InputError("Questions about duplicates are pairs. Leave out the choices.")
+        self.mode: str = mode
         self._turns.release(self.annotator)
 
     def leave(self) -> None:
@@ -174,7 +176,7 @@ class AnnotatorController(GroupShaping):
             self._turns.reviewed.discard((step.i, step.j))
         if self._turns.is_on_proposal(step):
             return self._done("Took back your answer to the proposal.")
-        return self._done(taken_back(step, self.name, self.session.names))
+        return self._done(self.views.taken_back(step))
 
     def changeable(self, pair: Pair, same: bool | None = None) -> list[Answer]:
         """The answers on a pair that this person may change, or those of them that say `same`."""

@@ -7,8 +7,8 @@ from dataclasses import asdict
 from typing import Any
 
 from activecc._text import printable
-from activecc.describe.colours import colour
 from activecc.ui.controller.annotator import AnnotatorController
+from activecc.ui.controller.duplicates.views import DuplicateViews
 from activecc.ui.controller.overview import Cluster
 from activecc.ui.controller.prompts import ChoicePrompt, Option, ProposalPrompt
 
@@ -20,6 +20,8 @@ def record(controller: AnnotatorController, row: int) -> Json:
     return {
         "row": row,
         "name": controller.name(row),
+        "list": controller.views.records.list_of(row),
+        "name_in_list": controller.views.records.name_in_list(row),
         "digest": controller.digest(row),
         "image": has_image,
     }
@@ -30,8 +32,12 @@ def whole_record(controller: AnnotatorController, row: int) -> Json:
 
 
 def pair(controller: AnnotatorController, i: int, j: int) -> Json:
-    fields = [asdict(field) for field in controller.compare(i, j)]
-    return {"a": record(controller, i), "b": record(controller, j), "fields": fields}
+    if isinstance(views := controller.views, DuplicateViews):
+        i, j = views.in_order((i, j))
+        lines = {"compared": [asdict(line) for line in views.compared(i, j)]}
+    else:
+        lines = {"fields": [asdict(field) for field in views.compare(i, j)]}
+    return {"a": record(controller, i), "b": record(controller, j)} | lines
 
 
 def group(controller: AnnotatorController, cluster: int) -> Json:
@@ -39,7 +45,7 @@ def group(controller: AnnotatorController, cluster: int) -> Json:
         "id": cluster,
         "name": printable(controller.views.names.get(cluster, "")),
         "suggestion": controller.views.suggestion(cluster),
-        "colour": colour(cluster),
+        "colour": controller.views.colour(cluster),
     }
 
 
@@ -72,7 +78,7 @@ def question(controller: AnnotatorController) -> Json | None:
         return _proposal(controller, prompt)
     if not isinstance(prompt, ChoicePrompt):
         about = {"remark": prompt.remark, "blind": prompt.n_left > 0}
-        return pair(controller, prompt.i, prompt.j) | about
+        return pair(controller, prompt.i, prompt.j) | about | {"title": controller.views.question}
     options = [_option(controller, prompt, option) for option in prompt.options]
     own = controller.views.unnamed_group_of(prompt.row)
     return {

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from activecc._arrays import Pair
 from activecc.errors import InputError
 from activecc.ui.controller.annotator import AnnotatorController
+from activecc.ui.controller.duplicates.views import duplicate_views
 from activecc.ui.controller.prompts import ChoicePrompt, Prompt, ProposalPrompt
 
 
@@ -36,6 +38,8 @@ def take(controller: AnnotatorController, message: Mapping[str, Any]) -> str:
         return controller.answer(prompt, message["same"])
     if action == "decide":
         return _decide(controller, message)
+    if action in ("take-out", "join", "keep"):
+        return _reshape(controller, action, message["things"])
     if action not in ("choose", "found", "skip"):
         raise InputError(f"There is no action {action!r}.")
     choice = controller.shown_choice()
@@ -46,6 +50,20 @@ def take(controller: AnnotatorController, message: Mapping[str, Any]) -> str:
     if action == "found":
         return controller.found(choice, message["name"], bool(message.get("own")))
     return controller.skip(choice)
+
+
+def _reshape(controller: AnnotatorController, action: str, seen: Sequence[Pair]) -> str:
+    """Each row comes with the size of its thing as the person saw it, which must still hold."""
+    rows, things = [row for row, _ in seen], duplicate_views(controller.views).things()
+    if not rows or not all(0 <= row < len(controller.dataset) for row in rows):
+        raise InputError("Give one or more of the table's rows.")
+    own = things.thing_of[rows]
+    is_as_seen = things.sizes[own].tolist() == [size for _, size in seen]
+    if not is_as_seen or len(set(own)) != (2 if action == "join" else 1):
+        raise Outdated("That group has changed meanwhile.")
+    if action == "join":
+        return controller.join((rows[0], rows[-1]))
+    return controller.take_out(rows) if action == "take-out" else controller.keep_together(rows[0])
 
 
 def _decide(controller: AnnotatorController, message: Mapping[str, Any]) -> str:

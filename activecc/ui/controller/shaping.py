@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,6 +38,26 @@ class GroupShaping(ControllerCore):
         names = self.session.names
         return self._done(_merged((a, b), self.session.merge(a, b, self.annotator), names))
 
+    def take_out(self, rows: Sequence[int]) -> str:
+        """These rows are a thing of their own. Nothing is said of the rest but that."""
+        self.session.separate(rows, self.annotator, stay=[])
+        what = (
+            f"{len(rows):,} rows out of their" if rows[1:] else f"{self.name(rows[0])} out of its"
+        )
+        return self._done(f"Took {what} group.")
+
+    def join(self, rows: Pair) -> str:
+        """Merge the clusters of two rows."""
+        a, b = self.session.labels(rows).tolist()
+        self.session.merge(a, b, self.annotator)
+        return self._done(f"Joined {self._both(rows)}.")
+
+    def keep_together(self, row: int) -> str:
+        """The row's cluster is right as it is."""
+        rows = self.views.rows_of(cluster := int(self.session.labels([row])[0]))
+        self.session.place(rows, cluster, self.annotator)
+        return self._done(f"Confirmed that these {count(len(rows), 'row')} are one thing.")
+
     def refine(self, cluster: int) -> str:
         """Begin to sort a group into sub-groups, unless someone has."""
         self.session.refine(cluster, self.annotator)
@@ -52,8 +72,11 @@ class GroupShaping(ControllerCore):
         (self.session.accept if accepts else self.session.decline)(proposal, self.annotator)
         now = int(self.session.labels(proposal.rows[:1])[0])
         if proposal.kind == "merge":
-            apart = f"Kept {first} and {second} apart."
-            told = _merged(proposal.clusters, now, names) if accepts else apart
+            told = f"Kept {first} and {second} apart."
+            if accepts and self.session.finds_duplicates:  # whose clusters' numbers nobody sees
+                told = f"Joined {first} and {second}."
+            elif accepts:
+                told = _merged(proposal.clusters, now, names)
         elif accepts:
             told = f"Split {count(len(proposal.rows), 'row')} off {first}, as {second}."
         else:

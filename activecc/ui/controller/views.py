@@ -9,6 +9,7 @@ import numpy as np
 
 from activecc._arrays import Array, Matrix, blocks, dense
 from activecc._text import printable
+from activecc.describe.colours import colour
 from activecc.describe.dependence import Dependence
 from activecc.describe.descriptions import Describer, Description
 from activecc.describe.records import Records
@@ -18,15 +19,18 @@ from activecc.features.dataset import Dataset
 from activecc.io.tables import fold
 from activecc.selection.question import Choice
 from activecc.session import Session
+from activecc.session.events import Step
 from activecc.session.proposals import Proposal
 from activecc.ui.controller.comparison import Comparer
 from activecc.ui.controller.doubts import Doubts
 from activecc.ui.controller.history import HistoryItem, read_history
 from activecc.ui.controller.overview import Cluster, Overview, sample_rows, survey
 from activecc.ui.controller.prompts import ChoicePrompt, Option
+from activecc.ui.controller.undoing import taken_back
 
 T = TypeVar("T")
 
+MODES = ("pairs", "choices")
 _MEMBERS = 3
 
 
@@ -35,6 +39,9 @@ class SessionViews:
 
     Not thread-safe, but for `records` and `search`.
     """
+
+    question = "Do these belong in the same group?"
+    modes: tuple[str, ...] = MODES
 
     def __init__(self, dataset: Dataset, session: Session) -> None:
         self.dataset, self.session = dataset, session
@@ -90,6 +97,12 @@ class SessionViews:
             "descriptions", lambda: self.describer(seen.labels, names, seen.rows, weighting)
         )
 
+    def digest(self, row: int) -> str:
+        return self.records.digest(row)
+
+    def colour(self, cluster: int) -> str:
+        return colour(cluster)
+
     def suggestion(self, cluster: int) -> str:
         description = self.descriptions().get(cluster)
         return description.name if description else ""
@@ -118,6 +131,9 @@ class SessionViews:
         """A group in a sentence."""
         name = self.names.get(cluster)
         return f"“{printable(name)}”" if name else f"group {cluster}"
+
+    def taken_back(self, step: Step) -> str:
+        return taken_back(step, self.records.name, self.names)
 
     def find_groups(self, text: str) -> list[Cluster]:
         """By name, number or suggested name, the best match first."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from activecc._arrays import Array, Pair
+from activecc.describe.records import row_number
 from activecc.features.dataset import Dataset
 from activecc.io.row_keys import RowKeys
 from activecc.io.tables import Column, cell_text, write_table
@@ -86,8 +87,8 @@ def _fields(dataset: Dataset) -> list[tuple[str, Callable[[int], Any]]]:
     fields: list[tuple[str, Callable[[int], Any]]]
     fields = [("id", dataset.ids.__getitem__) if dataset.ids else ("row", int)]
     fields += [(column.name, partial(_cell, column)) for column in dataset.fields[:_MOST_FIELDS]]
-    if dataset.ids is None and dataset.table.lines is not None:
-        fields.append(("row in the file", dataset.table.row_number))
+    if dataset.ids is None and (dataset.table.lines is not None or dataset.source.parts):
+        fields.append(("row in the file", partial(row_number, dataset.source)))
     return fields
 
 

@@ -8,9 +8,11 @@ from rich.console import Console
 
 from activecc.errors import FileError, InputError
 from activecc.session.accuracy import UNMEASURED, USUAL_SIZE
-from activecc.ui.controller.annotator import MODES, AnnotatorController
+from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.prompts import WORDS, AnyPrompt, ChoicePrompt, Prompt, ProposalPrompt
+from activecc.ui.controller.views import MODES
 from activecc.ui.terminal import keys
+from activecc.ui.terminal.duplicates import ThingList
 from activecc.ui.terminal.finder import NewName, find_group
 from activecc.ui.terminal.groups import GroupList
 from activecc.ui.terminal.questions import (
@@ -49,7 +51,10 @@ class _Terminal:
         if window.is_piped:
             controller.ask_no_proposals()
         # In a pipe these take a whole word, so that a stray c in a script stays harmless.
-        others = ["u", "r", "a", *((*MODES, "groups") if window.is_piped else "cg")]
+        words, letters = [*MODES, "groups"], "cg"
+        if controller.session.finds_duplicates:
+            words, letters = ["duplicates"], "d"
+        others = ["u", "r", "a", *(words if window.is_piped else letters)]
         others += ["b"] if controller.inside else []
         was_checking = False
         while True:
@@ -90,6 +95,8 @@ class _Terminal:
             return self._controller.end_check()
         if key == "s":
             self._window.choose(followers_screen(self._controller), ["b", keys.ESCAPE])
+        elif key in ("d", "duplicates"):
+            ThingList(self._controller, self._window).browse()
         elif key in ("g", "groups"):
             if (cluster := GroupList(self._controller, self._window).browse()) is not None:
                 _Terminal(self._controller.within(cluster), self._window).ask()

@@ -6,10 +6,10 @@ from rich.console import ConsoleDimensions, Group, RenderableType
 from rich.text import Text
 
 from activecc._text import count, printable, shorten
-from activecc.describe.colours import colour
 from activecc.session.accuracy import UNMEASURED, USUAL_SIZE
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.doubts import Doubt
+from activecc.ui.controller.duplicates.views import DuplicateViews
 from activecc.ui.controller.prompts import WORDS, AnyPrompt, ChoicePrompt, ProposalPrompt
 from activecc.ui.terminal.records import gallery, members, one_record, side_by_side
 from activecc.ui.terminal.screens import Screen, group_title, head, key_line, notice_line, one_line
@@ -62,14 +62,14 @@ def question_screen(
         foot = Group(*so_far, notice_line(notice), _keys(controller, keys))
     if prompt is None:
         return Screen(heading("Nothing is left to ask"), Text(), foot)
-    top = heading(number * (prompt.said is None) + "Do these belong in the same group?")
+    top = heading(number * (prompt.said is None) + controller.views.question)
     return Screen(top, side_by_side(controller, prompt.i, prompt.j), foot)
 
 
 def _sides(controller: AnnotatorController, prompt: ProposalPrompt) -> RenderableType:
     parts: list[RenderableType] = []
     for side in prompt.sides:
-        title = ("■ ", colour(side.cluster)), (side.title, "bold")
+        title = ("■ ", controller.views.colour(side.cluster)), (side.title, "bold")
         lines = controller.views.examples(side.cluster, side.members)
         parts += [Text(), one_line(*title, (f"  {count(side.size, 'row')}", "dim"))]
         parts.append(members(controller, side.members, lines))
@@ -134,8 +134,11 @@ def _examples_in_full(
 
 def _keys(controller: AnnotatorController, answers: dict[str, str]) -> RenderableType:
     aside = len(controller.session.pruned.dropped)
-    others = {"u": "undo", "c": "ask choices" if controller.mode == "pairs" else "ask pairs"}
-    others |= {"g": "groups", "a": "accuracy"} | ({"r": f"{aside:,} set aside"} if aside else {})
+    others = {"u": "undo", "d": "duplicates"}
+    if not controller.session.finds_duplicates:
+        switch = "ask choices" if controller.mode == "pairs" else "ask pairs"
+        others = {"u": "undo", "c": switch, "g": "groups"}
+    others |= {"a": "accuracy"} | ({"r": f"{aside:,} set aside"} if aside else {})
     others |= {"s": "show followers"} if controller.followers else {}
     others |= ({"b": "back to all"} if controller.inside else {}) | {"q": "quit"}
     return Group(key_line(answers), key_line(others))
@@ -166,11 +169,13 @@ def _dependence_lines(controller: AnnotatorController) -> list[Text]:
 
 
 def _groups_line(controller: AnnotatorController) -> Text:
+    if isinstance(views := controller.views, DuplicateViews):
+        return Text(views.headline() if views.is_counted else "")
     overview = controller.overview()
     clusters = sorted(overview.clusters, key=lambda cluster: -cluster.size)
     line = one_line(f"{count(len(clusters), 'group')} so far:")
     for cluster in clusters[:_LISTED_CLUSTERS]:
         name = f"{shorten(printable(cluster.name), 16)} " if cluster.name else ""
-        line.append(" ■ ", colour(cluster.id))
+        line.append(" ■ ", views.colour(cluster.id))
         line.append(f"{name}{'' if overview.is_exact else '~'}{cluster.size:,}")
     return line.append(" …" if len(clusters) > _LISTED_CLUSTERS else "")

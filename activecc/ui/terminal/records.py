@@ -19,6 +19,8 @@ from activecc._text import printable
 from activecc.features.images import open_image
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.comparison import Marked
+from activecc.ui.controller.duplicates.views import DuplicateViews
+from activecc.ui.terminal.pairs import with_reasons
 from activecc.ui.terminal.screens import one_line
 
 _SIGNS = {"equal": ("=", "dim"), "close": ("≈", "dim"), "different": ("≠", "bold yellow")}
@@ -27,6 +29,8 @@ _SMALL_PICTURE = 4
 
 
 def side_by_side(controller: AnnotatorController, i: int, j: int) -> Table:
+    if isinstance(controller.views, DuplicateViews):
+        return with_reasons(controller.views, i, j)
     fields = controller.compare(i, j)
     table = Table(box=box.HORIZONTALS, expand=True, pad_edge=False, border_style="dim")
     table.add_column(style="dim", max_width=24, overflow="fold")

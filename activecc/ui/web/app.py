@@ -17,9 +17,12 @@ from activecc.errors import ActiveCCError, FileError
 from activecc.ui.controller import cards
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.cards import Json
+from activecc.ui.controller.duplicates.cards import page_of
+from activecc.ui.controller.duplicates.listing import Wanted, search
+from activecc.ui.controller.duplicates.views import duplicate_views
 from activecc.ui.controller.replies import Outdated
 from activecc.ui.controller.undoing import step_since
-from activecc.ui.web import listing, payloads, steps
+from activecc.ui.web import duplicates, listing, payloads, steps
 from activecc.ui.web.carrying import carry_over
 from activecc.ui.web.downloads import downloads
 from activecc.ui.web.guard import Guard
@@ -86,7 +89,8 @@ def page(server: Server, token: str, group: int | None = None, scope: int = 0) -
         if (now.cluster, now.number) != (group, scope):
             inside = "" if now.cluster is None else f"group={now.cluster}&scope={now.number}&"
             return RedirectResponse(f"/?{inside}token={token}")
-    return FileResponse(_STATIC / "index.html", media_type="text/html")
+    name = "duplicates.html" if server.whole.views.session.finds_duplicates else "index.html"
+    return FileResponse(_STATIC / name, media_type="text/html")
 
 
 @routes.get("/api/state")
@@ -140,6 +144,8 @@ def overview(
     extent: Annotated[payloads.Extent, Depends()],
 ) -> JSONResponse:
     with server.using(scope):
+        if controller.session.finds_duplicates:
+            return JSONResponse(duplicates.overview(controller, extent))
         scope.follow_weights()
         return JSONResponse(payloads.overview(controller, extent) | {"map": scope.edition})
 
@@ -160,6 +166,19 @@ def positions(
     hits = listing.search(controller, wanted)
     with server.using(scope):
         return JSONResponse(listing.find(controller, wanted, hits).tolist())
+
+
+@routes.post("/api/things")
+def things(server: Server, controller: Controller, wanted: Wanted) -> JSONResponse:
+    found = search(duplicate_views(controller.views), wanted)
+    with server.lock:
+        return JSONResponse(page_of(controller, wanted, found))
+
+
+@routes.get("/api/pair")
+def pair(server: Server, controller: Controller, i: int, j: int) -> Json:
+    with server.lock:
+        return cards.pair(controller, _checked(controller, i), _checked(controller, j))
 
 
 @routes.get("/api/download/{name}")
@@ -210,11 +229,6 @@ def places(scope: Shown, controller: Controller, i: int, j: int) -> list[list[fl
 @routes.get("/api/record")
 def record(controller: Controller, row: int) -> Json:
     return cards.whole_record(controller, _checked(controller, row))
-
-
-@routes.get("/api/pair")
-def pair(controller: Controller, i: int, j: int) -> Json:
-    return cards.pair(controller, _checked(controller, i), _checked(controller, j))
 
 
 @routes.get("/api/image")

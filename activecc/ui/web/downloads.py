@@ -11,8 +11,9 @@ from activecc.describe.report.document import write_report
 from activecc.io.constraint_files.files import write_file
 from activecc.io.tables.writers.extended import own_suffix
 from activecc.ui.controller.annotator import AnnotatorController
+from activecc.ui.controller.duplicates.views import DuplicateViews
 from activecc.ui.controller.history import history_inside, write_history
-from activecc.ui.controller.results import write_clusters
+from activecc.ui.controller.results import write_clusters, write_merged
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,14 @@ def downloads(controller: AnnotatorController) -> dict[str, Download]:
     def table(path: Path) -> object:
         return write_clusters(path, source, session)
 
+    if isinstance(views, DuplicateViews):
+        is_workbook = source.path and source.path.suffix.lower() == ".xlsx"
+        offer(
+            "Merged",
+            "One row for each thing, with its best value in each column",
+            "merged.xlsx" if is_workbook else "merged.csv",
+            lambda path: write_merged(path, views.things()),
+        )
     offer("CSV", "A plain table with each row's group", "clusters.csv", table)
     if find_spec("openpyxl"):
         offer("Excel", "The same table as a workbook", "clusters.xlsx", table)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,8 @@ from activecc.ui.web.downloads import downloads
 _MOST_LINKS = 12
 _MOST_LISTED = 1000
 
+ShowsShaping = Callable[[AnnotatorController, Shaping], Json]
+
 
 def about(controller: AnnotatorController) -> Json:
     """What does not change."""
@@ -42,9 +45,10 @@ def about(controller: AnnotatorController) -> Json:
 def state(controller: AnnotatorController) -> Json:
     """What the person waits for: the next question, and no more."""
     source = controller.dataset.source
+    names = (Path(part.name).name or part.name for part in source.parts or [source])
     return {
         "version": controller.version,
-        "title": printable(Path(source.name).name or source.name),
+        "title": printable(" and ".join(names)),
         "inside": controller.inside,
         "rows": len(controller.dataset),
         "answers": controller.session.n_questions,
@@ -62,11 +66,32 @@ class Extent(BaseModel):
     exact: bool = False
 
 
+def progress(controller: AnnotatorController, extent: Extent, shaping: ShowsShaping) -> Json:
+    """What is shown for any session: the advice, the accuracy and the lists of answers."""
+    session, views = controller.session, controller.views
+    doubts, advice = views.doubts(), session.advice()
+    standing = [entry for entry in views.history() if entry.stands]
+    latest = sorted(standing, key=lambda entry: -entry.place)[: extent.history]
+    return {
+        "version": controller.version,
+        "stamp": session.n_events,
+        "notice": controller.news(),
+        "answers": session.n_questions,
+        "advice": {"stop": bool(advice.stop), "message": advice.message},
+        "accuracy": {"measured": views.accuracy(), "otherwise": UNMEASURED, "size": USUAL_SIZE},
+        "history": [_history_item(controller, entry, shaping) for entry in latest],
+        "history_count": len(standing),
+        "doubts": [_doubt(controller, doubt) for doubt in doubts.listed(extent.doubts)],
+        "doubt_count": len(doubts),
+        "settled_count": doubts.n_settled,
+        "doubt_status": doubts.status(),
+    }
+
+
 def overview(controller: AnnotatorController, extent: Extent) -> Json:
     """`groups` lists all groups, and `clusters` the first ones and people's own, with members."""
     session, views = controller.session, controller.views
-    survey, doubts = views.overview(extent.exact), views.doubts()
-    groups, advice = cards.groups(controller, extent.exact), session.advice()
+    survey, groups = views.overview(extent.exact), cards.groups(controller, extent.exact)
     mapped, refined = len(views.sample), session.refined
     # They take every row's place, which large data gets only in a pause.
     parts = _subgroups(controller) if survey.is_exact else {}
@@ -82,14 +107,7 @@ def overview(controller: AnnotatorController, extent: Extent) -> Json:
         for group, cluster in zip(groups, survey.clusters, strict=True)
         if cluster.id in carded
     ]
-    latest = sorted(standing, key=lambda entry: -entry.place)[: extent.history]
-    return {
-        "version": controller.version,
-        "stamp": session.n_events,
-        "notice": controller.news(),
-        "answers": session.n_questions,
-        "advice": {"stop": bool(advice.stop), "message": advice.message},
-        "accuracy": {"measured": views.accuracy(), "otherwise": UNMEASURED, "size": USUAL_SIZE},
+    return progress(controller, extent, _shaping) | {
         "dependence": cards.dependence(controller),
         "groups": groups,
         "clusters": clusters,
@@ -97,12 +115,6 @@ def overview(controller: AnnotatorController, extent: Extent) -> Json:
         "exact": survey.is_exact,
         "labels": survey.labels[:mapped].tolist(),
         "confidence": survey.confidence[:mapped].astype(float).round(2).tolist(),
-        "history": [_history_item(controller, entry) for entry in latest],
-        "history_count": len(standing),
-        "doubts": [_doubt(controller, doubt) for doubt in doubts.listed(extent.doubts)],
-        "doubt_count": len(doubts),
-        "settled_count": doubts.n_settled,
-        "doubt_status": doubts.status(),
     }
 
 
@@ -141,7 +153,9 @@ def _shaping(controller: AnnotatorController, step: Shaping) -> Json:
     }
 
 
-def _history_item(controller: AnnotatorController, entry: HistoryItem) -> Json:
+def _history_item(
+    controller: AnnotatorController, entry: HistoryItem, shaping: ShowsShaping
+) -> Json:
     said = entry.event
     common = {
         "key": entry.place,
@@ -152,7 +166,7 @@ def _history_item(controller: AnnotatorController, entry: HistoryItem) -> Json:
         "confirmed_by": names_of(entry.confirmed_by),
     }
     if isinstance(said, Shaping):
-        return common | _shaping(controller, said)
+        return common | shaping(controller, said)
     if isinstance(said, Choose):
         chosen = None if said.chosen is None else record(controller, said.chosen)
         same = None if said.skipped else chosen is not None

@@ -101,6 +101,13 @@ class MergeStep(BaseModel):
     clusters: tuple[StrictInt, StrictInt]
 
 
+class ThingStep(BaseModel):
+    """It holds in any view, as long as each of the `things`, a row and a size, is as it was."""
+
+    action: Literal["take-out", "join", "keep"]
+    things: list[tuple[StrictInt, StrictInt]]
+
+
 class NameStep(BaseModel):
     """`was` is the name that the page showed."""
 
@@ -125,6 +132,7 @@ Step = Annotated[
     | CheckStep
     | MoveStep
     | MergeStep
+    | ThingStep
     | DecideStep
     | NameStep
     | RefineStep,
@@ -150,7 +158,10 @@ def take(controller: AnnotatorController, step: Step) -> str:
         return _change_choice(controller, step)
     if isinstance(step, UndoStep) and step.step is not None:
         return controller.undo_step(step.step)
-    if not isinstance(step, ModeStep | DecideStep) and step.version != controller.version:
+    if (
+        not isinstance(step, ModeStep | DecideStep | ThingStep)
+        and step.version != controller.version
+    ):
         raise Outdated
     return replies.take(controller, step.model_dump())
 

@@ -2,6 +2,7 @@
 import { actOnce } from "../web/static/clicks.js";
 import { counted, make, quiet, recordLine } from "../web/static/records.js";
 import { questionBox } from "../web/static/question.js";
+import { duplicateList } from "./found.js";
 import { groupList } from "./naming.js";
 
 const PATIENCE_MS = 3000;
@@ -41,7 +42,8 @@ function render({ model, el }) {
   const accuracy = make("p", { className: "accuracy" });
   const dependence = make("p", { className: "dependence" });
   const followers = make("details", { className: "followers" });
-  const groups = groupList(send);
+  const findsDuplicates = Boolean(model.get("view").found);
+  const groups = findsDuplicates ? duplicateList((message) => link.request(message), send, (text) => say(text)) : groupList(send);
   const kept = make("p", { className: "kept quiet" });
   const say = (text) => { notice.textContent = text; };
   const link = kernelLink(model, () => say("Waiting for the kernel. Is another cell running? If it was restarted, run this one again."));
@@ -61,7 +63,7 @@ function render({ model, el }) {
   }
 
   const whole = async (row) => (await link.request({ action: "record", row })).record;
-  const box = questionBox({ send, say, picture, whole, groups: () => model.get("view").groups });
+  const box = questionBox({ send, say, picture, whole, groups: () => model.get("view").groups, hasChoices: !findsDuplicates });
 
   function draw() {
     const view = model.get("view");
@@ -78,7 +80,7 @@ function render({ model, el }) {
     progress.hidden = advice.hidden = dependence.hidden = groups.element.hidden = Boolean(view.question?.blind);
     advice.textContent = view.advice.message;
     advice.classList.toggle("stop", view.advice.stop);
-    groups.show(view.groups);
+    groups.show(view.found ?? view.groups);
   }
 
   const hint = make("span", { className: "hint quiet" }, "Click in this box to use the keys");

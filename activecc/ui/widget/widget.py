@@ -21,6 +21,9 @@ from activecc.oracles.language_model import MODEL_PREFIX
 from activecc.session import Session
 from activecc.ui.controller import cards, replies
 from activecc.ui.controller.annotator import AnnotatorController
+from activecc.ui.controller.duplicates import listing
+from activecc.ui.controller.duplicates.cards import page_of
+from activecc.ui.controller.duplicates.views import DuplicateViews, duplicate_views
 
 _HERE = Path(__file__).parent
 _PAGE = _HERE.parent / "web" / "static"
@@ -28,9 +31,10 @@ _LARGEST_PICTURE = 2000
 _MOST_FOLLOWERS = 100
 _NOT_KEPT = "Answers are not kept on disk, so a new session starts without them."
 # Each comes after those that it imports, and the last one renders.
-_SHARED = ("clicks.js", "records.js", "sight.js", "question.js")
-_MODULES = (*(_PAGE / name for name in _SHARED), _HERE / "naming.js", _HERE / "widget.js")
-_STYLES = (_PAGE / "question.css", _HERE / "widget.css")
+_SHARED = ("clicks.js", "records.js", "sight.js", "pairs.js", "question.js", "things.js")
+_OWN = ("naming.js", "found.js", "widget.js")
+_MODULES = (*(_PAGE / name for name in _SHARED), *(_HERE / name for name in _OWN))
+_STYLES = (_PAGE / "question.css", _PAGE / "things.css", _HERE / "widget.css")
 
 
 class SessionWidget(anywidget.AnyWidget):
@@ -68,6 +72,10 @@ class SessionWidget(anywidget.AnyWidget):
                 reply["picture"] = self._picture(message["row"], message["size"])
             elif message.get("action") == "record":
                 reply["record"] = cards.whole_record(self._controller, message["row"])
+            elif message.get("action") == "pair":
+                reply["pair"] = cards.pair(self._controller, *message["rows"])
+            elif message.get("action") == "things":
+                reply["listed"] = self._things(listing.Wanted(**message["wanted"]))
             else:
                 reply["refusal"] = self._act(message)
         except Exception as error:
@@ -100,13 +108,23 @@ class SessionWidget(anywidget.AnyWidget):
             raise replies.Outdated("The groups have changed, so check the name and press Enter.")
         return self._controller.name_cluster(message["cluster"], message["name"])
 
+    def _things(self, wanted: listing.Wanted) -> dict[str, Any]:
+        views = duplicate_views(self._controller.views)
+        listed = page_of(self._controller, wanted, listing.search(views, wanted))
+        return listed | {"headline": views.headline()}
+
     def _picture(self, row: int, size: int) -> str | None:
         images = self._controller.dataset.source.images
         return as_data_url(images.files[row], min(size, _LARGEST_PICTURE)) if images else None
 
 
 def _view(controller: AnnotatorController) -> dict[str, Any]:
-    groups, advice = cards.groups(controller), controller.session.advice()
+    views, advice = controller.views, controller.session.advice()
+    groups, found = [], None
+    if isinstance(views, DuplicateViews):  # whose list is fetched apart from the question
+        found = {"stamp": views.stamp, "headline": views.headline() if views.is_counted else None}
+    else:
+        groups = cards.groups(controller)
     who = f" · {printable(controller.annotator)}" if controller.annotator else ""
     journal, followers = controller.session.journal, controller.followers
     return {
@@ -114,6 +132,7 @@ def _view(controller: AnnotatorController) -> dict[str, Any]:
         "question": cards.question(controller),
         "mode": controller.mode,
         "groups": groups,
+        "found": found,
         "followers": [cards.record(controller, row) for row in followers[:_MOST_FOLLOWERS]],
         "follower_count": len(followers),
         "progress": headline(controller.session, len(controller.dataset), len(groups)) + who,

@@ -266,3 +266,25 @@ def test_a_spot_check_hides_the_groups_until_its_result(show):
     press(page, "n")
     reads(page, ".accuracy", "Measured on 1 random pair")
     assert page.locator(".groups").is_visible()
+
+
+@pytest.mark.slow
+def test_duplicates_are_asked_about_listed_and_taken_out(show, contacts, expect):
+    page, run = show(f"""
+import activecc, pandas as pd
+session = activecc.open_session(pd.read_csv({str(contacts)!r}), duplicates=True, random_state=0)
+session.widget(autosave=False)
+""")
+    reads(page, "h2", "Are these the same thing?")
+    expect(page.locator(".weight")).to_have_count(3)
+    expect(page.locator(".question .switch")).to_be_hidden()
+    reads(page, ".progress", "80 rows · 0 answers")
+    page.get_by_text("80 rows are 60 things, with 20 duplicates.").click()
+    page.get_by_role("button", name="Why row 60").click()
+    reads(page, "dialog", "equal")
+    page.get_by_role("button", name="Close").click()
+    page.get_by_role("button", name="Take out row 60").click()
+    expect(page.locator(".thing")).to_have_count(19)
+    run("session.undo()")
+    reads(page, ".duplicates > summary", "20 duplicates")
+    expect(page.locator(".thing")).to_have_count(20)

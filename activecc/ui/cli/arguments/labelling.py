@@ -98,7 +98,10 @@ class LlmFlags:
         _llm_option("--llm-url", "ADDRESS", "Its OpenAI-compatible API. Records go there."),
     ] = None
     llm_same: Annotated[
-        str | None, _llm_option("--llm-same", "SENTENCE", "What makes two records the same.")
+        str | None,
+        _llm_option(
+            "--llm-same", "SENTENCE", "What makes two records the same. Optional for duplicates."
+        ),
     ] = None
     llm_budget: Annotated[
         int, _llm_option("--llm-budget", "N", "Its questions in all, earlier runs included.", min=0)

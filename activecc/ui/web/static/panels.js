@@ -120,6 +120,10 @@ function shapingLine(entry, page) {
 }
 
 function historyLine(entry, page) {
+  if (entry.deed) {
+    const undo = button("Undo", () => page.step({ action: "undo", step: entry.step }), { disabled: entry.step === null });
+    return pairLine(entry, make("span", { className: "tag" }, entry.deed), undo);
+  }
   if (entry.rows) return shapingLine(entry, page);
   if (entry.kind !== "choice") return pairLine(entry, changers(entry, page, `history-${entry.key}`));
   const controls = choiceChangers(entry, page);

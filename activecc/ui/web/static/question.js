@@ -1,5 +1,6 @@
 // A question and its answers: a pair, a row beside its likeliest groups, or a proposal. It needs no server.
-import { button, counted, groupFinder, groupLabel, keyOf, make, quiet, recordLine, showInFull, sideBySide, wholeRecord } from "./records.js";
+import { bothRecords } from "./pairs.js";
+import { button, counted, groupFinder, groupLabel, keyOf, make, quiet, recordLine, showInFull, wholeRecord } from "./records.js";
 import { isInSight, pointToMore } from "./sight.js";
 
 // Nobody reads a question this fast, so an answer this soon was meant for the one before.
@@ -7,7 +8,7 @@ const SETTLING_MS = 300;
 
 // `send(message)` delivers a reply, `groups()` lists the groups, and `say(text)` tells the person.
 // `whole(row)` fetches a whole record.
-export function questionBox({ send, picture, whole, groups, say }) {
+export function questionBox({ send, picture, whole, groups, say, hasChoices = true }) {
   const title = make("h2", {}, "Loading…");
   const remark = make("p", { className: "remark quiet" });
   say ??= (text) => { remark.textContent = text; };
@@ -100,7 +101,7 @@ export function questionBox({ send, picture, whole, groups, say }) {
     const pair = [question.a.row, question.b.row];
     const answer = (key, label, same, kind) =>
       keyed(key, label, replying({ action: "answer", pair, same }), `reply ${kind}`);
-    return ["Do these belong in the same group?", sideBySide(question, picture), [
+    return [question.title, bothRecords(question, picture), [
       answer("y", "Same", true, "same"), answer("n", "Different", false, "different"),
       answer("?", "Don't know", null, "unsure"),
     ]];
@@ -146,7 +147,7 @@ export function questionBox({ send, picture, whole, groups, say }) {
     for (const node of modes) node.ariaPressed = String(node.value === mode);
     remark.textContent = question?.remark ?? "";
     endCheck.hidden = !question?.blind;
-    modes[0].parentElement.hidden = !endCheck.hidden;
+    modes[0].parentElement.hidden = !endCheck.hidden || !hasChoices;
     if (drawn === JSON.stringify(question)) return;
     drawn = JSON.stringify(question);
     const hadFocus = element.matches(":focus-within") && !undo.matches(":focus"), wasTyping = finder?.matches(":focus-within");
@@ -168,7 +169,7 @@ export function questionBox({ send, picture, whole, groups, say }) {
     if (element.querySelector("dialog[open]") || !mode) return false;
     const target = [...element.querySelectorAll("[data-key]")].find((node) => node.dataset.key === key && node.checkVisibility());
     // The question that is on its way may be a choice.
-    const action = target ? () => target.click() : key === "c" && endCheck.hidden ? switchMode : key === "f" && underway && openFinder;
+    const action = target ? () => target.click() : key === "c" && !modes[0].parentElement.hidden ? switchMode : key === "f" && hasChoices && underway && openFinder;
     if (!action) return false;
     event.preventDefault();
     action();

@@ -34,7 +34,7 @@ function showEnd({ path, others, notes }) {
   $("finished").replaceChildren(
     make("h2", {}, "Finished"), make("p", {}, "Every answer is saved, and the table is in"), make("code", {}, path),
     ...[...notes, team].map((text) => make("p", {}, text)));
-  $("work").hidden = $("inside").hidden = $("change").hidden = document.querySelector("nav").hidden = true;
+  for (const part of document.querySelectorAll("#work, #inside, #change, nav")) part.hidden = true;
   $("finished").hidden = false;
   say("");
 }

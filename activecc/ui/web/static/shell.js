@@ -1,6 +1,7 @@
 // What every part of the page uses: messages, dialogs and tabs.
 import { get, picture } from "./api.js";
-import { button, groupFinder, make, sideBySide, wholeRecord } from "./records.js";
+import { bothRecords } from "./pairs.js";
+import { button, groupFinder, make, wholeRecord } from "./records.js";
 
 const NOTICE_MS = 6000;
 const MS_PER_LETTER = 40;
@@ -58,7 +59,7 @@ function inspect(title, content, ...actions) {
 }
 
 export const inspectPair = reporting(async (a, b) =>
-  inspect("Both records", sideBySide(await get("pair", { i: a.row, j: b.row }), picture)));
+  inspect("Both records", bothRecords(await get("pair", { i: a.row, j: b.row }), picture)));
 
 export const inspectRow = reporting(async (row, move) => {
   const dialog = inspect("The whole record", wholeRecord(await get("record", { row }), picture),
