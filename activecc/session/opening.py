@@ -14,6 +14,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from activecc._arrays import Seed
+from activecc._blockwise import running_on
 from activecc._text import listing
 from activecc.constraints import ConstraintSet
 from activecc.errors import ActiveCCWarning, InputError
@@ -62,6 +63,7 @@ def open_session(
     accept_changes: bool = False,
     duplicates: bool | None = None,
     link: Any = None,
+    scheduler: Any = None,
     **options: Any,
 ) -> Session:
     """Start or resume a session on raw data, with the features that the commands would make.
@@ -89,6 +91,8 @@ def open_session(
     link : path or DataFrame, optional
         A second such list, whose rows follow those of `data`. The columns are aligned by their
         names and contents, or by `align=`, such as `{"name": ["first", "last"], "tel": "phone"}`.
+    scheduler : str or distributed.Client, optional
+        A Dask cluster, on which a large table's similar records are found and compared.
     **options
         The commands' options for columns and files, with underscores: `id_column`, `truth`,
         `ignore`, `number`, `category`, `date`, `text`, `scale`, `text_model`, `sheet` and so on.
@@ -120,22 +124,23 @@ def open_session(
         labels = label_names(dataset.table, column, RowNaming(len(dataset)), _listed(unknown))
     if isinstance(constraints, str | os.PathLike):
         constraints = read_file(constraints, dataset.naming()).constraints
-    return session_on(
-        dataset,
-        path,
-        frame=frame,
-        options=None if _is_path(data) else how,
-        accept_changes=accept_changes,
-        n_clusters=n_clusters,
-        clusterer=clusterer,
-        strategy=strategy,
-        metric=metric,
-        error_rate=error_rate,
-        seed=seed,
-        constraints=constraints,
-        labels=labels,
-        askable=askable,
-    )
+    with running_on(scheduler):
+        return session_on(
+            dataset,
+            path,
+            frame=frame,
+            options=None if _is_path(data) else how,
+            accept_changes=accept_changes,
+            n_clusters=n_clusters,
+            clusterer=clusterer,
+            strategy=strategy,
+            metric=metric,
+            error_rate=error_rate,
+            seed=seed,
+            constraints=constraints,
+            labels=labels,
+            askable=askable,
+        )
 
 
 def session_on(

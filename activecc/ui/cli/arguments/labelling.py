@@ -24,6 +24,7 @@ from activecc.ui.cli.arguments.shared import (
     Names,
     Out,
     SameFormat,
+    Scheduler,
     choice,
     option,
 )
@@ -203,6 +204,7 @@ class ExportArguments:
     data: MovedData = None
     link: MovedLink = None
     accept_changes: AcceptChanges = False
+    scheduler: Scheduler = None
     as_json: Json = False
 
 

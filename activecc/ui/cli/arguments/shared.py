@@ -192,6 +192,26 @@ class ColumnFlags:
     ] = None
 
 
+def _run_on(context: typer.Context, address: str | None) -> None:
+    """Stay connected while the command runs. The address is no setting, as it changes no result."""
+    if address is not None:
+        from activecc._blockwise import running_on
+
+        context.with_resource(running_on(address))
+
+
+Scheduler = Annotated[
+    str | None,
+    option(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Find and compare a large table's similar records on this Dask cluster.",
+        panel=_DUPLICATES,
+        callback=_run_on,
+    ),
+]
+
+
 @dataclass(frozen=True)
 class DuplicateFlags:
     """Whether the job is to find rows that are the same thing."""
@@ -236,6 +256,7 @@ class DuplicateFlags:
             panel=_DUPLICATES,
         ),
     ] = None
+    scheduler: Scheduler = None
 
 
 @dataclass(frozen=True)
