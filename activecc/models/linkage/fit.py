@@ -34,7 +34,7 @@ class Fit:
 
     @cached_property
     def weights(self) -> Weights:
-        return self.candidates.comparison.prior.given(self._signals, self._taught)
+        return self.candidates.prior.given(self._signals, self._taught)
 
     @cached_property
     def left_out_odds(self) -> Array:

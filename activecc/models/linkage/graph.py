@@ -12,7 +12,11 @@ from scipy.special import expit
 from activecc._arrays import Array
 from activecc.models.fields import FieldTable
 from activecc.models.linkage.agglomeration import components, pair_keys
+from activecc.models.linkage.contents import Contents
+from activecc.models.linkage.neighbours import nearest_pairs
+from activecc.models.linkage.prior import prior_of
 from activecc.models.linkage.signals import Comparison
+from activecc.models.linkage.terms import rarity, unit_rows
 
 WORKING_PAIRS = 80_000
 _DOUBTED_PAIRS = 3_000  # around which the working set of a larger table is drawn
@@ -43,10 +47,12 @@ class Candidates:
     """All that is known of a table before any answer."""
 
     def __init__(self, table: FieldTable, seed: int, askable: Array | None) -> None:
-        self.table, self.comparison = table, Comparison(table)
-        self._seed, self._askable = seed, askable
-        pairs = self.comparison.pairs
-        self.whole = Graph(np.arange(len(table)), pairs, self.comparison.signals(pairs))
+        self.table, self._seed, self._askable = table, seed, askable
+        contents = Contents(table.fields)
+        pairs = candidate_pairs(table, contents)
+        self.comparison = Comparison(table, contents, pairs)
+        self.whole = Graph(np.arange(len(table)), pairs, self.comparison.first)
+        self.prior = prior_of(self.comparison, pairs)
 
     @cached_property
     def working(self) -> Graph:
@@ -54,7 +60,7 @@ class Candidates:
         whole = self.whole
         if len(whole.pairs) <= WORKING_PAIRS:
             return whole
-        odds = self.comparison.prior.odds(whole.signals)
+        odds = self.prior.odds(whole.signals)
         doubt = expit(odds) * expit(-odds) + 1e-9
         if self._askable is not None:
             doubt *= np.where(np.isin(whole.pairs, self._askable).all(axis=1), 1, 1e-20)
@@ -81,3 +87,16 @@ class Candidates:
             return np.zeros(len(rows), np.int64)
         bits = [2 << source for source in range(sources.max() + 1)]
         return np.array(bits, np.int64 if bits[-1] < 1 << 63 else object)[sources[rows]]
+
+
+def candidate_pairs(table: FieldTable, contents: Contents) -> Array:
+    """In one list, a record's copies form a chain, and only the first has other neighbours."""
+    vectors = unit_rows(contents.trigrams, rarity(contents.trigrams))
+    if table.sources is not None:
+        return nearest_pairs(vectors, table.sources)
+    codes = pd.DataFrame({n: field.codes for n, field in enumerate(table.fields)})
+    record = codes.groupby(list(codes), sort=False).ngroup().to_numpy()
+    order = np.argsort(record, kind="stable")
+    is_copy = np.r_[False, np.diff(record[order]) == 0]
+    distinct, copies = order[~is_copy], np.column_stack([np.roll(order, 1), order])[is_copy]
+    return np.vstack([distinct[nearest_pairs(vectors[distinct], None)], copies])

@@ -1,59 +1,103 @@
-"""What speaks for and against two records being one thing, as numbers."""
+"""What speaks for and against two records being one thing, as numbers of about the size of 1."""
 
 from __future__ import annotations
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 
-from activecc._arrays import Array
-from activecc.models.fields import Evidence, FieldTable
-from activecc.models.linkage.neighbours import nearest_pairs
-from activecc.models.linkage.regression import Weights
-from activecc.models.linkage.terms import binary, cosines, rarity, trigrams_of, unit_rows, words_of
+from activecc._arrays import Array, blocks
+from activecc.models.fields import FieldTable
+from activecc.models.linkage.contents import Contents
+from activecc.models.linkage.rivals import Neighbourhoods, Rivals
+
+Signals = dict[str, Array]
+
+_PAIRS_AT_ONCE = 50_000
+_CHANGED = 0.15  # how often a column differs entirely between two records of one thing
+_TYPING = 6.0  # the nats that a likeness of 0 costs, where it has not
+_ENOUGH = 0.75  # of the columns, or of what it takes to single out a row
+_TELLING = 0.6  # the entropy from which a column counts in full, against that of unique values
+_RANKED = ("likeness", "words", "columns")
 
 
 class Comparison:
-    """A table's candidate `pairs`, the `signals` of any pairs, and the `prior` on their weights."""
+    """Compares any pairs of a table's rows. A pair's signals depend on its rivals among `pairs`.
 
-    def __init__(self, table: FieldTable) -> None:
-        self.table, fields = table, table.fields
-        has_word, words = words_of(np.concatenate([field.values for field in fields]))
-        has_trigram = binary(has_word @ trigrams_of(words))
-        starts = np.cumsum([0, *(len(field.values) for field in fields)])
-        each = [has_trigram[at + field.codes] for at, field in zip(starts, fields, strict=False)]
-        self._each = [unit_rows(terms, rarity(terms)) for terms in each]
-        whole = binary(sparse.csr_matrix(sum(each)))
-        self._whole = unit_rows(whole, rarity(whole))
-        self.pairs = self._candidates()
-        mean = np.r_[-12, 18, np.zeros(len(fields))]
-        self.prior = Weights(mean, np.diag(np.r_[3.0, 3, np.full(len(fields), 2)] ** 2))
+    Attributes
+    ----------
+    names : of the signals. Each column has two of its own at the end
+    first : the signals of the `pairs`
+    """
 
-    def _candidates(self) -> Array:
-        if self.table.sources is not None:
-            return nearest_pairs(self._whole, self.table.sources)
-        codes = pd.DataFrame({n: field.codes for n, field in enumerate(self.table.fields)})
-        record = codes.groupby(list(codes), sort=False).ngroup().to_numpy()
-        order = np.argsort(record, kind="stable")
-        is_copy = np.r_[False, np.diff(record[order]) == 0]
-        distinct = order[~is_copy]
-        copies = np.column_stack([np.roll(order, 1)[is_copy], order[is_copy]])
-        return np.vstack([distinct[nearest_pairs(self._whole[distinct], None)], copies])
+    def __init__(self, table: FieldTable, contents: Contents, pairs: Array) -> None:
+        self.table, self._contents, self._columns = table, contents, contents.columns
+        self._nats = float(np.log(max(len(table), 2)))  # that single out one row
+        self._entropy = np.array([column.entropy for column in self._columns], np.float32) + 1e-3
+        own = list(self._own(pairs[:0]))
+        relative = ["behind", "ahead", "words_behind", "words_ahead", "columns_ahead", "neighbours"]
+        self.names = relative + own
+        self.first = np.empty((len(pairs), len(self.names)), np.float32)
+        for part in blocks(len(pairs), 1, _PAIRS_AT_ONCE):
+            self.first[part, len(relative) :] = np.column_stack([*self._own(pairs[part]).values()])
+        ranked = {name: self.first[:, self.names.index(name)].copy() for name in _RANKED}
+        self._rivals = {n: Rivals(pairs, x, len(table), table.sources) for n, x in ranked.items()}
+        self._neighbourhoods = Neighbourhoods(pairs, ranked["likeness"], len(table))
+        self.first[:, : len(relative)] = np.column_stack([*self._relative(pairs, ranked).values()])
 
     def signals(self, pairs: Array) -> Array:
-        i, j = pairs.T
-        found = [np.ones(len(i), np.float32), cosines(self._whole, i, j)]
-        for field, vectors in zip(self.table.fields, self._each, strict=True):
-            is_known = (field.codes[i] > 0) & (field.codes[j] > 0)
-            found.append((cosines(vectors, i, j) - np.float32(0.6)) * is_known)
-        return np.column_stack(found)
+        own = self._own(pairs)
+        return np.column_stack([*self._relative(pairs, own).values(), *own.values()])
 
-    def explain(self, i: int, j: int, weights: Array) -> list[Evidence]:
-        signals = self.signals(np.array([[i, j]]))[0]
-        found = []
-        for field, signal, weight in zip(self.table.fields, signals[2:], weights[2:], strict=True):
-            a, b = field.codes[[i, j]]
-            likeness = None if not (a and b) else 1.0 if a == b else min(float(signal) + 0.6, 0.99)
-            share = weight + weights[1] / len(self.table.fields)
-            found.append(Evidence(field.name, likeness, float(signal * share)))
-        return found
+    def _relative(self, pairs: Array, own: Signals) -> Signals:
+        leads = {name: rivals.leads(pairs, own[name]) for name, rivals in self._rivals.items()}
+        return {
+            "behind": leads["likeness"].clip(max=0).mean(axis=1),
+            "ahead": leads["likeness"].clip(0).mean(axis=1),
+            "words_behind": leads["words"].clip(max=0).mean(axis=1),
+            "words_ahead": leads["words"].clip(0).mean(axis=1),
+            "columns_ahead": leads["columns"].clip(0).mean(axis=1),
+            "neighbours": self._neighbourhoods.overlap(pairs),
+        }
+
+    def by_column(self, pairs: Array) -> tuple[Array, Array, Array, Array]:
+        """Columns by pairs: whether both have a value, their likeness, its weight of evidence
+        (after Fellegi and Sunter 1969), and the information that they share."""
+        is_known, likeness, surprisal, information = np.zeros(
+            (4, len(self._columns), len(pairs)), np.float32
+        )
+        for n, column in enumerate(self._columns):
+            a, b = column.field.codes[pairs].T
+            is_known[n], likeness[n] = (a > 0) & (b > 0), column.likeness(a, b)
+            surprisal[n] = np.minimum(column.surprisal[a], column.surprisal[b])
+            information[n] = np.minimum(column.information[a], column.information[b])
+        as_typed = np.exp(likeness**2 * surprisal - _TYPING * (1 - likeness))
+        evidence = np.log((1 - _CHANGED) * as_typed + _CHANGED) * is_known
+        return is_known, likeness, evidence, likeness * information
+
+    def _own(self, pairs: Array) -> Signals:
+        found = self._contents.compare(*pairs.T)
+        is_known, likeness, evidence, shared = self.by_column(pairs)
+        entropy, columns = self._entropy[:, None], self._columns
+        weight, is_equal = (is_known * entropy).sum(axis=0).clip(1e-6), likeness == 1
+        conflict = (is_known - likeness) ** 2
+        telling = (entropy / (_TELLING * self._nats)).clip(max=1)
+        kinds = np.array([[column.field.kind] for column in columns])
+        usual = entropy * np.array([[column.filled + 1e-6] for column in columns], np.float32)
+        covered = (likeness * usual).sum(axis=0) / usual.sum()
+        thin = (_ENOUGH - np.maximum(covered, shared.sum(axis=0) / self._nats)).clip(0)
+        are_copies = np.all([np.equal(*column.field.codes[pairs].T) for column in columns], axis=0)
+        found["columns"] = (likeness * entropy).sum(axis=0) / weight
+        found |= {
+            "likeness": (found["trigrams"] + found["columns"]) / 2,
+            "equal_columns": (is_equal * entropy).sum(axis=0) / weight,
+            "evidence": np.arcsinh(evidence.sum(axis=0) / self._nats - 1),
+            "other_name": (conflict * telling**2 * [[c.is_name] for c in columns]).max(axis=0),
+            "other_date": (conflict * telling * (kinds == "date")).max(axis=0),
+            "other_codes": (conflict * (kinds == "code")).sum(axis=0) / is_known.sum(axis=0).clip(1),
+            "thin": thin,
+            "copies": are_copies & (thin == 0),
+            "offset": np.ones(len(pairs)),
+        }
+        for n in range(len(columns)):
+            found[f"likeness {n}"] = likeness[n] - 0.6 * is_known[n]
+            found[f"equal {n}"] = is_equal[n] - 0.5 * is_known[n]
+        return {name: values.astype(np.float32) for name, values in found.items()}

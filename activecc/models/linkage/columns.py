@@ -1,0 +1,98 @@
+"""How alike two rows are in one column, and how much their agreement says."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import cpdist
+from scipy import sparse
+
+from activecc._arrays import Array
+from activecc.models.fields import Field
+from activecc.models.linkage.terms import cosines, unit_rows
+
+_SHORT = 30  # letters. A longer text differs in its words rather than by typing errors
+_RANDOM_PAIRS, _BY_CHANCE = 2_000, 0.95  # that quantile of their likeness counts as none
+_LEAST_CHANCE = 0.3
+_NEARLY = 0.8  # the likeness of numbers that hardly differ, and of a swapped day and month
+
+
+class ColumnComparison:
+    """`words` and `trigrams` say which of them each of the field's values has.
+
+    Attributes
+    ----------
+    surprisal : for each value, in nats
+    information : the same by its words, which can say more than that the value is unique
+    entropy : its mean over the rows that have a value
+    filled : the share of those rows
+    is_name : whether it holds texts that mostly have no digits, unlike an address
+    """
+
+    def __init__(self, field: Field, words: sparse.csr_matrix, trigrams: sparse.csr_matrix) -> None:
+        self.field, n_rows = field, len(field.codes)
+        counts = np.bincount(field.codes, minlength=len(field.values)).astype(np.float32)
+        counts[0] = 0
+        self.surprisal = np.log(n_rows / counts.clip(1)) * (counts > 0)
+        self.entropy = float(counts @ self.surprisal / max(1, counts.sum()))
+        self.filled = float(counts.sum() / n_rows)
+        self.information = np.sqrt(words @ np.log(n_rows / (counts @ words).clip(1)) ** 2)
+
+        # Drawn by value, so that the order of the rows does not matter.
+        drawn = self._some_values(counts)
+        self.is_name = field.kind == "text" and 2 * sum(map(_has_digit, drawn[0])) < drawn.shape[1]
+        starts = drawn.astype(f"U{_SHORT}")
+        unequal = starts[:, starts[0] != starts[1]]
+        by_chance = np.quantile(_spelt_alike(*unequal), _BY_CHANCE) if unequal.size else 0
+        self._by_chance = max(_LEAST_CHANCE, float(by_chance))
+        if field.kind == "text":
+            self._is_short = np.fromiter(map(len, field.values), int) <= _SHORT
+            self._has_words = np.diff(words.indptr) > 1
+            rarity = np.log((1 + n_rows) / (1 + counts @ trigrams)) + 1
+            self._vectors = unit_rows(trigrams, rarity)
+
+    def _some_values(self, counts: Array) -> Array:
+        order = np.argsort(pd.util.hash_array(self.field.values, categorize=False))
+        reached = np.cumsum(counts[order], dtype=float)
+        draws = np.random.default_rng(0).random((2, _RANDOM_PAIRS)) * reached[-1]
+        return self.field.values[order[np.searchsorted(reached, draws)]]
+
+    def likeness(self, a: Array, b: Array) -> Array:
+        """Of two arrays of codes, from 0 to 1. It is 0 beside a gap, and 1 only for equal values."""
+        found = ((a == b) & (a > 0)).astype(np.float32)
+        differ = np.flatnonzero((a != b) & (a > 0) & (b > 0))
+        compare = {"text": self._of_texts, "number": self._of_numbers, "date": self._of_dates}
+        of_unequal = compare.get(self.field.kind, self._of_spellings)
+        found[differ] = of_unequal(a[differ], b[differ]).clip(0, 0.99)
+        return found
+
+    def _of_spellings(self, a: Array, b: Array) -> Array:
+        alike = _spelt_alike(self.field.values[a], self.field.values[b])
+        return (alike - self._by_chance) / (1 - self._by_chance)
+
+    def _of_texts(self, a: Array, b: Array) -> Array:
+        found, is_short = np.zeros(len(a), np.float32), self._is_short[a] & self._is_short[b]
+        found[is_short] = self._of_spellings(a[is_short], b[is_short])
+        wordy = ~is_short | self._has_words[a] | self._has_words[b]
+        found[wordy] = np.maximum(found[wordy], cosines(self._vectors, a[wordy], b[wordy]))
+        return found
+
+    def _of_numbers(self, a: Array, b: Array) -> Array:
+        x, y = self.field.values[a].astype(float), self.field.values[b].astype(float)
+        return _NEARLY * (1 - 2 * np.abs(x - y) / (np.abs(x) + np.abs(y)).clip(1e-300)).clip(0) ** 4
+
+    def _of_dates(self, a: Array, b: Array) -> Array:
+        x, y = self.field.values[a], self.field.values[b]
+        is_swapped = np.array([d[:4] + d[6:] + d[4:6] for d in x], object) == y
+        return np.where(is_swapped, _NEARLY, self._of_spellings(a, b))
+
+
+def _spelt_alike(first: Array, second: Array) -> Array:
+    if not len(first):
+        return np.empty(0, np.float32)
+    return cpdist(first.tolist(), second.tolist(), scorer=OSA.normalized_similarity)
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
