@@ -21,7 +21,9 @@ class Contents:
         has_word, words = words_of(np.concatenate([field.values for field in fields]))
         spelling = trigrams_of(words)
         ends = np.cumsum([len(field.values) for field in fields])
-        by_value = [has_word[end - len(f.values) : end] for end, f in zip(ends, fields, strict=True)]
+        by_value = [
+            has_word[end - len(f.values) : end] for end, f in zip(ends, fields, strict=True)
+        ]
         self.columns = [
             ColumnComparison(field, own, binary(own @ spelling))
             for field, own in zip(fields, by_value, strict=True)
@@ -30,7 +32,9 @@ class Contents:
         for column, own in zip(self.columns, by_value, strict=True):
             rows = own[column.field.codes]
             if column.field.kind == "text":
-                in_texts = in_texts + rows / np.sqrt(max(1, rows.nnz / max(1, rows.shape[0] * column.filled)), dtype="f4")
+                in_texts = in_texts + rows / np.sqrt(
+                    max(1, rows.nnz / max(1, rows.shape[0] * column.filled)), dtype="f4"
+                )
             else:
                 in_others = in_others + rows
         self._model_numbers = ModelNumbers([f for f in fields if f.kind == "text"], in_texts, words)

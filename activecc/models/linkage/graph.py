@@ -12,12 +12,14 @@ from scipy.special import expit
 from activecc._arrays import Array
 from activecc.models.fields import FieldTable
 from activecc.models.linkage.agglomeration import components, pair_keys
+from activecc.models.linkage.blocking import blocked_pairs
 from activecc.models.linkage.contents import Contents
 from activecc.models.linkage.neighbours import nearest_pairs
 from activecc.models.linkage.prior import prior_of
 from activecc.models.linkage.signals import Comparison
 from activecc.models.linkage.terms import rarity, unit_rows
 
+_SEARCHED_IN_FULL = 10_000  # rows
 WORKING_PAIRS = 80_000
 _DOUBTED_PAIRS = 3_000  # around which the working set of a larger table is drawn
 
@@ -91,6 +93,8 @@ class Candidates:
 
 def candidate_pairs(table: FieldTable, contents: Contents) -> Array:
     """In one list, a record's copies form a chain, and only the first has other neighbours."""
+    if len(table) > _SEARCHED_IN_FULL:
+        return blocked_pairs(table)
     vectors = unit_rows(contents.trigrams, rarity(contents.trigrams))
     if table.sources is not None:
         return nearest_pairs(vectors, table.sources)

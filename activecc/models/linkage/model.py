@@ -15,6 +15,7 @@ from activecc.annotators.votes import Votes
 from activecc.constraints import ConstraintSet
 from activecc.models.fields import Evidence, FieldTable
 from activecc.models.linkage.agglomeration import pair_keys
+from activecc.models.linkage.explanation import explanation
 from activecc.models.linkage.fit import Fit
 from activecc.models.linkage.graph import Candidates
 from activecc.models.linkage.identities import Identities
@@ -108,7 +109,7 @@ class LinkageModel:
 
     @single_threaded()
     def explain(self, i: int, j: int) -> list[Evidence]:
-        return self.fit.candidates.comparison.explain(i, j, self.fit.weights.mean)
+        return explanation(self.fit.candidates.comparison, self.fit.weights.mean, i, j)
 
     @single_threaded()
     def clearest_matches(self) -> Array:

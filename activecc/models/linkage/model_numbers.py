@@ -42,6 +42,8 @@ class ModelNumbers:
         is_found = (self._weights[rows] > 0) & (self._codes[rows] == self._codes[others])
         for field in self._texts:
             left = np.flatnonzero((self._weights[rows] > 0) & ~is_found)
-            both = zip(self._codes[rows[left]], field.values[field.codes[others[left]]], strict=True)
+            both = zip(
+                self._codes[rows[left]], field.values[field.codes[others[left]]], strict=True
+            )
             is_found[left] = [code in text.replace(" ", "") for code, text in both]
         return is_found

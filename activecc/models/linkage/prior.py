@@ -28,8 +28,49 @@ class Usual(NamedTuple):
     steepness: float
 
 
-IN_ONE_LIST = Usual({"offset": 3.4, "thin": -15.0, "copies": 8.0, "lacking": -5.2, "evidence": 1.1, "equal_columns": 0.8, "neighbours": 1.8, "other_numbers": -1.3, "model_number": 1.7, "other_model_number": -1.6, "other_date": -3.6, "other_codes": -8.0, "other_name": -1.1, "other_words": -1.3,},clear=5, plenty=0.05, steepness=4)
-ACROSS_LISTS = Usual({"offset": 3.0, "thin": -15.0, "copies": 4.0, "lacking": -2.4, "other_numbers": -2.2, "model_number": 2.4, "other_model_number": -0.7, "other_date": -4.7, "other_codes": -7.8, "other_name": -2.1, "behind": 9.4, "ahead": 4.8, "words_behind": 7.7, "words_ahead": 4.8, "columns_ahead": 4.0,},clear=0, plenty=1, steepness=2)
+IN_ONE_LIST = Usual(
+    {
+        "offset": 3.4,
+        "thin": -15.0,
+        "copies": 8.0,
+        "lacking": -5.2,
+        "evidence": 1.1,
+        "equal_columns": 0.8,
+        "neighbours": 1.8,
+        "other_numbers": -1.3,
+        "model_number": 1.7,
+        "other_model_number": -1.6,
+        "other_date": -3.6,
+        "other_codes": -8.0,
+        "other_name": -1.1,
+        "other_words": -1.3,
+    },
+    clear=5,
+    plenty=0.05,
+    steepness=4,
+)
+ACROSS_LISTS = Usual(
+    {
+        "offset": 3.0,
+        "thin": -15.0,
+        "copies": 4.0,
+        "lacking": -2.4,
+        "other_numbers": -2.2,
+        "model_number": 2.4,
+        "other_model_number": -0.7,
+        "other_date": -4.7,
+        "other_codes": -7.8,
+        "other_name": -2.1,
+        "behind": 9.4,
+        "ahead": 4.8,
+        "words_behind": 7.7,
+        "words_ahead": 4.8,
+        "columns_ahead": 4.0,
+    },
+    clear=0,
+    plenty=1,
+    steepness=2,
+)
 
 _RAREST = 0.002  # the least share of rows that is taken to have a match
 _SPREADS = {"offset": 2.0, "thin": 0.1, "copies": 0.1}
