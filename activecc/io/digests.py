@@ -44,7 +44,7 @@ def _cell_bits(cells: Any, recipe: int) -> Array:
     numbers = plain_numbers(cells)
     if numbers is not None:
         return number_bits(numbers, recipe)
-    values = [cell_value(cell) for cell in cells]
+    values = [*map(cell_value, cells)]
     if recipe >= 2:
         values = [_meaning(value) if isinstance(value, str) else value for value in values]
     bits = number_bits(np.array([0.0 if isinstance(v, str) else v for v in values]), recipe)
@@ -56,9 +56,11 @@ def _cell_bits(cells: Any, recipe: int) -> Array:
 
 
 def cell_value(cell: Any) -> float | str:
-    if isinstance(cell, bool | np.floating):
+    if type(cell) is not str and isinstance(cell, bool | np.floating):
         return float(cell)
     text = tidy(cell)
+    if text[:1].isalpha() and text[0] not in "iInN":  # inf and nan are numbers; failing is slow
+        return text
     try:
         return float(text.replace(",", ".") or "nan")
     except ValueError:

@@ -75,7 +75,7 @@ def _cells(column: pd.Series) -> Cells:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
         return column.to_numpy()
     cells = column.astype(object).where(column.notna(), None).tolist()
-    return [_plain(cell) for cell in cells]
+    return cells if isinstance(column.dtype, pd.StringDtype) else [*map(_plain, cells)]
 
 
 def _plain(cell: Any) -> Any:

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import re
 import zlib
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from activecc._arrays import Array, Matrix, blocks
@@ -41,22 +41,27 @@ def _tokens(cells: Any) -> tuple[Array, Array]:
         return np.arange(len(numbers)), number_bits(numbers)
     values = list(map(cell_value, cells))
     numeric = [row for row, value in enumerate(values) if not isinstance(value, str)]
-    found = [
-        (row, zlib.crc32(piece.encode(errors="replace")))
-        for row, value in enumerate(values)
-        if isinstance(value, str)
-        for piece in _pieces(value)
-    ]
-    rows, bits = np.array(found, np.int64).reshape(-1, 2).T
+    texts = {row: _WORD.findall(v.lower()) for row, v in enumerate(values) if isinstance(v, str)}
+    long = [(row, _hash(w)) for row, words in texts.items() if len(words) > _SHORT for w in words]
+    # Of a short text its pairs of letters count, or one typo would leave nothing.
+    short = {row: f" {' '.join(words)} " for row, words in texts.items() if len(words) <= _SHORT}
+    rows, bits = np.hstack([np.array(long, np.int64).reshape(-1, 2).T, _letter_pairs(short)])
     numbers = number_bits(np.array([values[row] for row in numeric], float))
     return np.r_[rows, np.array(numeric, np.int64)], np.r_[bits.astype(np.uint64), numbers]
 
 
-def _pieces(value: str) -> list[str]:
-    """A text's words. Of a short text its pairs of letters, or one typo would leave nothing."""
-    if len(words := _WORD.findall(value.lower())) > _SHORT:
-        return words
-    return [a + b for a, b in pairwise(f" {' '.join(words)} ")]
+def _letter_pairs(texts: dict[int, str]) -> Array:
+    """The row of each pair, and below that its hash."""
+    letters = np.frombuffer("".join(texts.values()).encode("utf-32-le"), "<u4").astype(np.int64)
+    rows = np.repeat(np.array(list(texts), np.int64), [*map(len, texts.values())])
+    is_inside = rows[:-1] == rows[1:]
+    codes, pairs = pd.factorize((letters[:-1] << 32 | letters[1:])[is_inside])
+    hashes = [_hash(chr(pair >> 32) + chr(pair & 0xFFFFFFFF)) for pair in pairs.tolist()]
+    return np.vstack([rows[:-1][is_inside], np.array(hashes, np.int64)[codes]])
+
+
+def _hash(piece: str) -> int:
+    return zlib.crc32(piece.encode(errors="replace"))
 
 
 def matrix_digests(X: Matrix) -> Array:

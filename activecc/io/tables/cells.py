@@ -21,9 +21,11 @@ def cell_text(cell: Any) -> str:
     """A cell of any type as a person would type it."""
     if isinstance(cell, str):
         return cell
+    if cell is None:
+        return ""
     if isinstance(cell, list | dict):
         return json.dumps(cell, ensure_ascii=False, default=str)
-    if cell is None or cell != cell:
+    if cell != cell:
         return ""
     if isinstance(cell, bool | np.bool_):
         return "true" if cell else "false"
