@@ -19,6 +19,7 @@ from activecc._text import listing
 from activecc.constraints import ConstraintSet
 from activecc.errors import ActiveCCWarning, InputError
 from activecc.features.dataset import Dataset, Source, linked, open_second, open_source
+from activecc.features.fields.hint import duplicates_hint
 from activecc.features.options import KINDS, DataOptions
 from activecc.features.scaling import SCALES
 from activecc.io.constraint_files.files import read_file
@@ -125,7 +126,7 @@ def open_session(
     if isinstance(constraints, str | os.PathLike):
         constraints = read_file(constraints, dataset.naming()).constraints
     with running_on(scheduler):
-        return session_on(
+        session = session_on(
             dataset,
             path,
             frame=frame,
@@ -141,6 +142,9 @@ def open_session(
             labels=labels,
             askable=askable,
         )
+    if not session.n_questions and (hint := duplicates_hint(dataset, "duplicates=True")):
+        warnings.warn(hint, ActiveCCWarning, stacklevel=2)
+    return session
 
 
 def session_on(

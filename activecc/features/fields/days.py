@@ -29,8 +29,13 @@ def days(texts: Sequence[str], order: str) -> list[str]:
 
 def is_day(text: str) -> bool:
     """Whether this is a likely date in digits."""
-    day = _numeric(text, "DMY")
+    day = "" if is_serial(text) else _numeric(text, "DMY")
     return "1800" < day < "2100" and _exists(day) and not re.search(r"[^\W\dTZ]{3}", text)
+
+
+def is_serial(text: str) -> bool:
+    """Whether it may be the number that a spreadsheet stores for a date since 1927."""
+    return len(text) == 5 and text.isdecimal()
 
 
 def is_short(text: str) -> bool:
@@ -53,6 +58,8 @@ def best_orders(shorts: Sequence[str], others: Collection[str]) -> list[str]:
 def _numeric(text: str, order: str) -> str:
     if found := _YEAR_FIRST.match(text):
         return "{}{:0>2}{:0>2}".format(*filter(None, found.groups()))
+    if is_serial(text):
+        return str(np.datetime64("1899-12-30") + int(text)).replace("-", "")
     if not is_short(text):
         return ""
     day = _in_order(text, order)

@@ -12,7 +12,7 @@ import numpy as np
 
 from activecc.features.dates import DateNotation, look_like_dates
 from activecc.features.fields import spelling
-from activecc.features.fields.days import days, is_day
+from activecc.features.fields.days import days, is_day, is_serial
 from activecc.features.kinds import UNSPACED
 from activecc.features.quantities import NumberNotation, is_known_unit
 from activecc.io.tables.numbers import take_apart
@@ -134,7 +134,8 @@ def guess_form(name: str, texts: Sequence[str], told: str | None = None) -> Form
 
 
 def _timed_form(name: str, texts: Sequence[str]) -> str | None:
-    if _share(is_day, texts) > (0.5 if _DATE_NAME.search(name) else _MOSTLY):
+    share = _share(is_day, texts)
+    if share > _MOSTLY or (_DATE_NAME.search(name) and share + _share(is_serial, texts) > 0.5):
         return "date"
     if _share(re.compile(r"\d{1,3}(:[0-5]\d){1,2}").fullmatch, texts) > _MOSTLY:
         return "duration"

@@ -25,6 +25,7 @@ _LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "
 _PARTING = bytes(c for c in range(1, 128) if chr(c) not in string.ascii_letters + string.digits)
 _TO_SPACES = bytes.maketrans(_PARTING, b" " * len(_PARTING))
 _ENTITY = re.compile(r"&#?\w{2,8};")
+_MARKUP = re.compile(r"</?[a-zA-Z]{1,6}\d?(?: [^<>\0]*=[^<>\0]*)? ?/?>|\x1b\[[0-9;]*m")
 _PLUS = re.compile(r"\+(?<=[\w+]\+)(?!\w)")  # a Galaxy S9+ is no Galaxy S9
 _WHOLE = re.compile(r"-?\d+\.0+")
 _WEB = re.compile(r"(?i)^(?:https?://|mailto:)?(?:www\.)?")
@@ -84,6 +85,7 @@ def phones(texts: Sequence[str], n_digits: int) -> list[str]:
 
 def _folded(texts: Sequence[str]) -> list[str]:
     joined = "\0".join(text.replace("\0", "") for text in texts)
+    joined = _MARKUP.sub(" ", joined) if "<" in joined or "\x1b" in joined else joined
     joined = _ENTITY.sub(lambda entity: html.unescape(entity[0]), joined)
     if not joined.isascii():
         joined = re.sub(r"[^\0-\x7f]", lambda found: _fold_character(found[0]), joined)

@@ -12,6 +12,7 @@ from activecc._text import count, listing
 from activecc.constraints import ConstraintSet
 from activecc.errors import InputError, MissingFileError
 from activecc.features.dataset import Dataset, Source, is_bundled, open_source
+from activecc.features.fields.hint import duplicates_hint
 from activecc.features.fields.linking import alignment_lines
 from activecc.features.options import DataOptions
 from activecc.io.constraint_files.files import read_file
@@ -98,6 +99,11 @@ def load_data(data: str, options: DataOptions) -> Dataset:
     for name in dataset.label_like_features():
         print_warning(f"{name!r} is used as a feature. If it holds classes, pass it to --truth.")
     return dataset
+
+
+def hint_at_duplicates(dataset: Dataset) -> None:
+    if hint := duplicates_hint(dataset, "--duplicates"):
+        print_warning(hint)
 
 
 def load_with_constraints(

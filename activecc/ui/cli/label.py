@@ -25,6 +25,7 @@ from activecc.ui.cli.inputs import (
     data_options,
     guard_duplicates,
     guard_outputs,
+    hint_at_duplicates,
     load_with_constraints,
 )
 from activecc.ui.cli.llm import check_llm, consult_model, judge_models
@@ -81,6 +82,8 @@ def label(args: LabelArguments) -> None:
         )
         held = work.session.n_questions
         print_note(f"Journal: {journal}" + (f", with {count(held, 'answer')}" if held else ""))
+        if not held:
+            hint_at_duplicates(dataset)
         at_hand = work
         if args.refine is not None:
             at_hand = refining.enter(work, args.refine, next(iter(way.people), None))

@@ -28,7 +28,13 @@ from activecc.session.data import SessionData
 from activecc.ui.cli.arguments.experiments import SimulateArguments
 from activecc.ui.cli.console import print_json
 from activecc.ui.cli.frames import formatted, print_frame
-from activecc.ui.cli.inputs import data_options, guard_duplicates, guard_outputs, load_data
+from activecc.ui.cli.inputs import (
+    data_options,
+    guard_duplicates,
+    guard_outputs,
+    hint_at_duplicates,
+    load_data,
+)
 from activecc.ui.cli.summary import relevance_line, say, scores, summarise_session, wrote
 from activecc.ui.controller.results import check_result, write_clusters, write_merged
 
@@ -116,6 +122,7 @@ def _load(args: SimulateArguments) -> Dataset:
     if args.label_column:
         options = replace(options, ignore=(*options.ignore, args.label_column))
     dataset = load_data(args.data, options)
+    hint_at_duplicates(dataset)
     guard_duplicates(dataset, args.merged, args.out, args.constraints_out, args.plot)
     if dataset.field_table is not None and (args.choices or args.mistakes != "uniform"):
         option = "--choices" if args.choices else f"--mistakes {args.mistakes}"

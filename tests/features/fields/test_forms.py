@@ -42,6 +42,7 @@ def column(name, cells, **options):
         ("हिन्दी किताब", "हिन्दी किताब"),
         ("ガス会社、서울", "ガス会社 서울"),
         ("two\nlines\0", "two lines"),
+        ('<p class="x"><b>Big</b> box</p>', "big box"),
         ("N/A", ""),
         ("Unknown", ""),
         ("Nat", "nat"),
@@ -99,6 +100,10 @@ def test_dates_in_many_spellings_and_with_mistakes():
     cells = [*alike, "1998-13-45", "30/02/1998", "1998-1-231", "n/a"]
     expected = ["19981231"] * len(alike) + ["19981345", "19980230", "19981231", ""]
     assert column("x", cells) == ("date", expected)
+
+
+def test_a_spreadsheets_number_for_a_date():
+    assert column("born", [29304, "1980-03-24"]) == ("date", ["19800324"] * 2)
 
 
 def test_copies_in_another_spelling_show_the_order_of_dates():
