@@ -18,8 +18,11 @@ from activecc._arrays import Array
 _TAIL = 0.05  # on each side of an interval
 _DRAWS = 8_000
 _EVEN_SHARE = 0.4  # of the questions go where the pairs are, whatever the model believes
-_REACH = 500  # times the pairs within clusters: among more, no check would find the matches
-_GUARD = 0.1  # such a stratum's part in the even share, in case the model is far out
+REMOTE = 0.0  # the chance of the pairs among which the model expects nothing, and no check finds it
+_REMOTE_MATCHES = 0.01  # that are usual among them, for each pair within clusters
+_REMOTE_SD = 1.0
+_GUARD = 0.1  # their part in the even share, in case the model is far out
+_REACH = 500  # times the pairs within clusters: the rank beyond which the rate's fall is settled
 
 
 class Stratum(NamedTuple):
@@ -57,7 +60,7 @@ def allocate(strata: Sequence[Stratum], available: Array, count: int) -> Array:
     rates = expit(mean / np.sqrt(1 + np.pi / 8 * covariance.diagonal()))
     information = rates * (1 - rates)
     found, missed = (sizes * rates)[within].sum(), (sizes * rates)[~within].sum()
-    near = _testable(within, sizes) == 1
+    near = within | (chances > REMOTE)
     totals = np.where(within, sizes[within].sum(), sizes[near & ~within].sum())
     shares = np.where(near, sizes / totals.clip(1), _GUARD)
     of_recall = sizes * np.where(within, missed, -found) / max(found + missed, 1) ** 2
@@ -114,30 +117,24 @@ def _columns(strata: Sequence[Stratum]) -> tuple[Array, Array, Array]:
     return within > 0, sizes.astype(np.int64), chances
 
 
-def _testable(within: Array, sizes: Array) -> Array:
-    """1, or for a stratum beyond reach a weight that falls with its size."""
-    return np.minimum(1, _REACH * max(sizes[within].sum(), 1) / sizes) ** 2
-
-
 def _prior(within: Array, sizes: Array, chances: Array) -> tuple[Array, Array]:
     """The mean and the covariance of the log odds. The model's chances count for about half."""
     scale = max(sizes[within].sum(), 1)
     rank = (np.cumsum(sizes * ~within) - sizes / 2).clip(0) / scale
     # Across clusters, the rate tends to fall as the inverse of a pair's rank.
     usual = 0.04 / (rank + 0.2)
-    testable = _testable(within, sizes)
-    believed = np.clip(chances * testable, usual**1.25 / 2, 0.7)
+    believed = np.clip(chances, usual**1.25 / 2, 0.7)
     mean = np.where(
         within, 0.5 + 0.6 * logit(chances.clip(0.03, 0.97)), (logit(believed) + np.log(usual)) / 2
     )
+    is_remote = ~within & (chances == REMOTE)
+    mean = np.where(is_remote, np.log(_REMOTE_MATCHES * scale / sizes.clip(scale)), mean)
     # What may be otherwise: all of it, either side, how fast the rate falls, and each stratum.
     tilt = np.log(rank.clip(0.05, _REACH)) + 0.4
     factors = np.array([np.where(within, 1, -1), 1.7 * within, 1.1 * ~within, tilt * ~within / 4.4])
-    # The other strata tell nothing of one that is beyond reach.
-    factors = factors * testable
     # Two clusters of one class put all their matches into one or two of the strata across.
-    own = np.where(within, 0.7, 1.0)
-    return mean, factors.T @ factors + np.diag(own**2 + 1.9**2 * (1 - testable))
+    own = np.where(within, 0.7, np.where(is_remote, _REMOTE_SD, 1.0))
+    return mean, factors.T @ factors + np.diag(own**2)
 
 
 def _posterior(

@@ -37,4 +37,4 @@ def agreement(p_same: Array, same: Array) -> tuple[float, tuple[float, float]]:
         return 0.0, (0.0, 0.0)
     lean, said = 2.0 * p_same - 1, 2.0 * same - 1
     deviation = lean.std() * said.std() / np.sqrt(max(n - 1, 1)) / 2
-    return (1 + lean @ said / n) / 2, ((1 + lean.mean() * said.mean()) / 2, deviation)
+    return (1 + float(lean @ said) / n) / 2, ((1 + lean.mean() * said.mean()) / 2, deviation)

@@ -172,6 +172,9 @@ class ComparesRecords(Protocol):
     def explain(self, i: int, j: int) -> list[Evidence]:
         """Why two records are thought to match or not, column by column."""
 
+    def neighbours(self) -> Array:
+        """All the pairs of records that it has considered. It takes no others for a match."""
+
     def clearest_matches(self) -> Array:
         """Some pairs of records that are not copies and leave little doubt, the clearest first."""
 

@@ -7,16 +7,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from activecc._arrays import Array
-from activecc.measures.accuracy import Stratum, allocate
-from activecc.models.protocol import Candidate, Model
+from activecc.measures.accuracy import REMOTE, Stratum, allocate
+from activecc.models.protocol import Candidate, ComparesRecords, Model
 from activecc.selection.eligibility import AskableRows
 
 _POOL = 40_000  # pairs within clusters that the model ranks, and as many across
 _AT_ONCE = 4_000
+_LEAST_CHANCE = 1e-9  # of a stratum that is not remote
 _SMALLEST = 10  # of the pool's pairs make a stratum
-_FEWEST_MATCHES = 100  # to be expected in the pool, or else the model's candidates join it
+_FEWEST_MATCHES = 100  # to be expected in the pool, or else the model says where to look
 # Where the strata end, from the most doubtful pair on, as multiples of the pairs within clusters.
 _WITHIN, _ACROSS = np.array([0.1, 0.35]), 3.0 ** np.arange(-2, 6)
+_KEY = np.array([1 << 32, 1], np.int64)
 
 Drawn = tuple[int, int, int]  # two rows, and the number of their stratum
 
@@ -49,18 +51,33 @@ def _strata(
     ends = np.searchsorted(labels[order], labels[order], side="right")
     within, n_within = _pool(order, np.arange(len(order)) + 1, ends, rng)
     across, n_across = _pool(order, ends, np.full(len(order), len(order)), rng)
-    scale, n_inside = max(n_within, 1), int(np.equal(*labels[answered].T).sum())
+    is_inside = np.equal(*labels[answered].T)
+    scale, n_inside = max(n_within, 1), int(is_inside.sum())
     yield from _cut(model, _without(within, answered), n_within - n_inside, scale * _WITHIN, True)
     n_left = n_across - (len(answered) - n_inside)
+    across = _without(across, answered)
     # Among very many small groups random pairs never match. Only the model knows where to look.
-    if len(across) < n_across and len(across) * scale < _FEWEST_MATCHES * n_across:
-        offered = model.candidates(min(_POOL, len(order) - 1), rows.are_askable)
-        near = np.array([(*c.subjects[:1], *c.partners[:1]) for c in offered if _is_pair(c)], int)
-        near = _without(np.unique(np.sort(near.reshape(-1, 2)), axis=0), answered)
-        near = near[np.not_equal(*labels[near].T) & rows.are_askable(near).all(axis=1)]
-        yield from _cut(model, near, len(near), min(scale, len(near) / 3) * _ACROSS, False)
-        across, n_left = _without(across, near), n_left - len(near)
-    yield from _cut(model, _without(across, answered), n_left, scale * _ACROSS, False)
+    is_sparse = len(across) < n_left and len(across) * scale < _FEWEST_MATCHES * n_left
+    if not (is_sparse or isinstance(model, ComparesRecords)):
+        yield from _cut(model, across, n_left, scale * _ACROSS, False)
+        return
+    links = _keys(labels[_suspected(model, rows)])
+    near, n_near = _pool_between(order, labels[order], links, rng)
+    n_near -= int((np.isin(_keys(labels[answered]), links) & ~is_inside).sum())
+    yield from _cut(
+        model, _without(near, answered), n_near, min(scale, n_near / 3) * _ACROSS, False
+    )
+    if len(remote := across[~np.isin(_keys(labels[across]), links)]):
+        yield Stratum(False, n_left - n_near, REMOTE), remote
+
+
+def _suspected(model: Model, rows: AskableRows) -> Array:
+    """Pairs of rows, such that most of the missed matches lie between their clusters."""
+    if isinstance(model, ComparesRecords):
+        return model.neighbours()
+    offered = model.candidates(min(_POOL, len(rows.askable) - 1), rows.are_askable)
+    pairs = [(*c.subjects[:1], *c.partners[:1]) for c in offered if _is_pair(c)]
+    return np.array(pairs, int).reshape(-1, 2)
 
 
 def _is_pair(candidate: Candidate) -> bool:
@@ -69,16 +86,37 @@ def _is_pair(candidate: Candidate) -> bool:
 
 def _pool(order: Array, first: Array, last: Array, rng: np.random.Generator) -> tuple[Array, int]:
     """Of all pairs of an `order[n]` with `order[first[n]:last[n]]`: a sample, and their number."""
-    reached = np.cumsum(last - first, dtype=np.int64)
-    total = int(reached[-1])
+    at, place, total = _sample(last - first, rng)
+    return np.sort(np.c_[order[at], order[first[at] + place]]), total
+
+
+def _pool_between(
+    order: Array, ids: Array, links: Array, rng: np.random.Generator
+) -> tuple[Array, int]:
+    """The same for the pairs between the two clusters of any link. `order` has the rising `ids`."""
+    ends = np.array(np.divmod(np.unique(links), _KEY[0]))
+    ends = ends[:, np.not_equal(*ends)]
+    sizes = np.bincount(ids, minlength=ends.max(initial=0) + 1)
+    at, place, total = _sample(sizes[ends].prod(axis=0), rng)
+    ends = ends[:, at]
+    places = (sizes.cumsum() - sizes)[ends] + np.divmod(place, sizes[ends[1]])
+    return np.sort(order[places].T), total
+
+
+def _sample(counts: Array, rng: np.random.Generator) -> tuple[Array, Array, int]:
+    """Of items that come in runs of these `counts`: the run and the place of some; their number."""
+    reached, total = np.cumsum(counts, dtype=np.int64), int(counts.sum())
     picks = rng.choice(total, min(total, _POOL), replace=False)
     at = np.searchsorted(reached, picks, side="right")
-    return np.sort(np.c_[order[at], order[last[at] - (reached[at] - picks)]]), total
+    return at, picks - (reached - counts)[at], total
+
+
+def _keys(pairs: Array) -> Array:
+    return np.sort(pairs) @ _KEY
 
 
 def _without(pairs: Array, others: Array) -> Array:
-    key = np.array([1 << 32, 1], np.int64)
-    return pairs[~np.isin(pairs @ key, others @ key)]
+    return pairs[~np.isin(_keys(pairs), _keys(others))]
 
 
 def _cut(
@@ -92,5 +130,5 @@ def _cut(
     ranked = np.argsort(chances if within else -chances, kind="stable")
     cuts = (edges / weight).astype(int)
     for part in np.split(ranked, cuts[(cuts >= _SMALLEST) & (cuts < 0.8 * len(pool))]):
-        chance = float(f"{chances[part].mean():.3g}")
+        chance = float(f"{max(chances[part].mean(), _LEAST_CHANCE):.3g}")
         yield Stratum(within, round(len(part) * weight), chance), pool[part]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from activecc.measures.accuracy import Known, Stratum, allocate, estimate
+from activecc.measures.accuracy import REMOTE, Known, Stratum, allocate, estimate
 
 SIZES = np.array([1_000, 2_500, 6_500, 1_100, 2_200, 6_700, 20_000, 20_000])
 WITHIN = np.arange(8) < 3
@@ -58,3 +58,16 @@ def test_no_stratum_is_asked_more_than_it_has():
 def test_one_cluster_misses_no_pair_even_if_none_was_found():
     precision, recall = estimate([Stratum(True, 10, 0.9)], np.array([3]), np.array([0]), Known())
     assert (precision.low, recall.low) == (0, 1)
+
+
+def test_remote_pairs_are_judged_by_the_near_ones():
+    """No check finds a match among them, so they must not make every recall vague."""
+    near = [Stratum(False, size, 0.02) for size in (100, 300, 1_000, 3_000)]
+    strata = [Stratum(True, 1_000, 0.95), *near, Stratum(False, 5_000_000, REMOTE)]
+    asked = allocate(strata, np.full(6, 100), 100)
+    assert 0 < asked[-1] < 10
+    clean, leaky = (
+        estimate(strata, asked, (asked * [1, rate, rate, rate, rate, 0]).astype(int), Known())[1]
+        for rate in (0, 0.3)
+    )
+    assert clean.low > 0.85 and leaky.low < 1_000 / (1_000 + 0.3 * 4_400) < leaky.high < 0.7

@@ -5,7 +5,8 @@ import pytest
 from sklearn.datasets import make_blobs
 from sklearn.metrics.cluster import pair_confusion_matrix
 
-from activecc import ActiveCCError, ConstraintSet, LabelOracle, Session
+from activecc import ActiveCCError, ConstraintSet, LabelOracle, Session, open_session
+from activecc.experiments.people import make_people
 
 X, y = make_blobs(90, centers=[(0, 0), (4, 0), (0, 4)], cluster_std=1.3, random_state=0)
 
@@ -157,3 +158,16 @@ def test_a_bad_size_and_a_damaged_check_are_refused(tmp_path):
     path.write_text(path.read_text().replace('"strata":', '"strata":[],"was":'))
     with pytest.raises(ActiveCCError, match="do not fit its strata"):
         Session(X, path=path)
+
+
+def test_among_duplicates_it_looks_between_neighbouring_things():
+    frame, truth = make_people(400)
+    session = open_session(frame, duplicates=True).run(LabelOracle(truth), 10)
+    labels, questions = session.labels(), session.spot_check(100)
+    check = session.events[-1]
+    assert sum(stratum.size for stratum in check.strata) == 400 * 399 // 2 - 10
+    linked = set(map(frozenset, labels[session._state.model.neighbours()].tolist()))
+    for i, j, stratum in check.pairs:
+        is_near = labels[i] == labels[j] or {labels[i], labels[j]} in linked
+        assert is_near == (stratum < len(check.strata) - 1)
+    assert len(questions) == 100 > 10 * sum(n == len(check.strata) - 1 for *_, n in check.pairs)

@@ -30,6 +30,7 @@ def trust(session: SessionResult, dataset: Dataset | None) -> dict[str, Any]:
             "Measured": list(_measurements(session, dataset)) or [_UNMEASURED],
             "The program's own opinion": list(_opinions(session)),
         },
+        "has_classes": dataset is None or dataset.field_table is None,
         "annotators": list(annotators.head(_LISTED_ANNOTATORS).itertuples()),
         "n_unlisted_annotators": len(annotators[_LISTED_ANNOTATORS:]),
     }

@@ -111,6 +111,9 @@ class LinkageModel:
     def explain(self, i: int, j: int) -> list[Evidence]:
         return explanation(self.fit.candidates.comparison, self.fit.weights.mean, i, j)
 
+    def neighbours(self) -> Array:
+        return self.fit.candidates.whole.pairs
+
     @single_threaded()
     def clearest_matches(self) -> Array:
         graph = self.fit.candidates.working

@@ -62,7 +62,7 @@ def simulate(args: SimulateArguments) -> None:
     session = Session(data, **settings)
     simulation = Simulation(session, oracle, choices=args.choices)
     curve = _learning_curve(simulation, truth, args.budget, "Asking")
-    result = summarise_session(session, truth) | {
+    result: dict[str, Any] = summarise_session(session, truth) | {
         "curve": curve,
         "asked": "choices" if args.choices else "pairs",
         "replies": dict(simulation.replies),
