@@ -20,9 +20,7 @@ _LISTED_GROUPS, _LISTED_SUBGROUPS, _LISTED_THINGS = 20, 8, 5
 
 
 def headline(session: SessionResult, n_rows: int, n_groups: int) -> str:
-    """Without `n_groups` they are not mentioned."""
-    groups = [count(n_groups, "group")] if n_groups else []
-    parts = [count(n_rows, "row"), *groups, count(session.n_questions, "answer")]
+    parts = [count(n_rows, "row"), count(n_groups, "group"), count(session.n_questions, "answer")]
     if aside := len(session.pruned.dropped):
         parts.append(f"{aside:,} set aside")
     return " · ".join(parts)

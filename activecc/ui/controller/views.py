@@ -69,6 +69,11 @@ class SessionViews:
     def names(self) -> dict[int, str]:
         return self._view("names", lambda: self.session.names)
 
+    @property
+    def is_counted(self) -> bool:
+        """Whether a question may wait for what takes the clusters, such as the pruned answers."""
+        return True
+
     def weighting(self) -> Weighting:
         return self._view("weighting", self.session.weighting)
 

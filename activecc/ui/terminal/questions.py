@@ -133,12 +133,15 @@ def _examples_in_full(
 
 
 def _keys(controller: AnnotatorController, answers: dict[str, str]) -> RenderableType:
-    aside = len(controller.session.pruned.dropped)
+    review = {"r": "set aside"}
+    if controller.views.is_counted:
+        aside = len(controller.session.pruned.dropped)
+        review = {"r": f"{aside:,} set aside"} if aside else {}
     others = {"u": "undo", "d": "duplicates"}
     if not controller.session.finds_duplicates:
         switch = "ask choices" if controller.mode == "pairs" else "ask pairs"
         others = {"u": "undo", "c": switch, "g": "groups"}
-    others |= {"a": "accuracy"} | ({"r": f"{aside:,} set aside"} if aside else {})
+    others |= {"a": "accuracy"} | review
     others |= {"s": "show followers"} if controller.followers else {}
     others |= ({"b": "back to all"} if controller.inside else {}) | {"q": "quit"}
     return Group(key_line(answers), key_line(others))

@@ -11,7 +11,7 @@ import anywidget
 import traitlets
 from IPython import get_ipython
 
-from activecc._text import printable
+from activecc._text import count, printable
 from activecc.constraints.checks import check_annotator
 from activecc.describe.notebook import headline
 from activecc.describe.pictures import as_data_url
@@ -120,11 +120,15 @@ class SessionWidget(anywidget.AnyWidget):
 
 def _view(controller: AnnotatorController) -> dict[str, Any]:
     views, advice = controller.views, controller.session.advice()
-    groups, found = [], None
+    groups, found, session = [], None, controller.session
     if isinstance(views, DuplicateViews):  # whose list is fetched apart from the question
         found = {"stamp": views.stamp, "headline": views.headline() if views.is_counted else None}
+        progress = (
+            f"{count(len(controller.dataset), 'row')} · {count(session.n_questions, 'answer')}"
+        )
     else:
         groups = cards.groups(controller)
+        progress = headline(session, len(controller.dataset), len(groups))
     who = f" · {printable(controller.annotator)}" if controller.annotator else ""
     journal, followers = controller.session.journal, controller.followers
     return {
@@ -135,7 +139,7 @@ def _view(controller: AnnotatorController) -> dict[str, Any]:
         "found": found,
         "followers": [cards.record(controller, row) for row in followers[:_MOST_FOLLOWERS]],
         "follower_count": len(followers),
-        "progress": headline(controller.session, len(controller.dataset), len(groups)) + who,
+        "progress": progress + who,
         "advice": {"stop": bool(advice.stop), "message": advice.message},
         "accuracy": controller.views.accuracy(),
         "dependence": cards.dependence(controller),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from activecc._text import printable
 from activecc.describe.records import shown
@@ -19,7 +20,7 @@ from activecc.ui.controller.duplicates.differences import (
     share_differing,
 )
 
-_MOST_COLUMNS = 500
+_MOST_COLUMNS, _KEPT_CELLS = 500, 20_000
 _LONG, _MOSTLY = 80, 0.6  # characters, and a share of them
 _CLOSE = 0.25  # the share of two cells' letters that may differ
 # In log odds: where each word for a weight begins, and the weight that fills a bar.
@@ -59,6 +60,7 @@ class RecordComparer:
 
     def __init__(self, dataset: Dataset, table: FieldTable) -> None:
         self._fields = {field.name: field for field in table.fields}
+        self.text = lru_cache(_KEPT_CELLS)(shown)  # a large table is slow to read out of order
         own = set(dataset.fields) - {dataset.source_column}
         columns = (column for column in dataset.shown if column in own)
         self.columns = sorted(columns, key=lambda c: not self.is_compared(c))[:_MOST_COLUMNS]
@@ -86,16 +88,16 @@ class RecordComparer:
         return _calm(self._marked(column, row, other))
 
     def _marked(self, column: Column, row: int, other: int) -> Graded:
-        field, text = self._fields.get(column.name), shown(column, row)
+        field, text = self._fields.get(column.name), self.text(column, row)
         if not self._differ(column, row, other):
             return [(text, SHARED)] if text else []
         if field is not None and field.kind == "number":  # whose digits mean nothing one by one
             return [(text, DIFFERS)]
-        return differences(text, shown(column, other))
+        return differences(text, self.text(column, other))
 
     def _differ(self, column: Column, i: int, j: int) -> bool:
         """A gap differs from nothing, and 1998.0 does not differ from 1998."""
-        field, a, b = self._fields.get(column.name), shown(column, i), shown(column, j)
+        field, a, b = self._fields.get(column.name), self.text(column, i), self.text(column, j)
         if field is not None and field.codes[i] == field.codes[j] != 0:
             return False
         return bool(a and b) and fold(a) != fold(b)

@@ -11,7 +11,6 @@ import pandas as pd
 
 from activecc._arrays import Array
 from activecc.describe.duplicates.things import Things
-from activecc.describe.records import shown
 from activecc.describe.search import Hits, Query
 from activecc.errors import InputError
 from activecc.io.tables import Column
@@ -84,18 +83,18 @@ def how_sure(confidence: float) -> str:
 def columns_for(views: DuplicateViews, rows: list[int], query: Query) -> list[Column]:
     """The fullest of those that are compared, and any that shows why a row was found."""
     columns, comparer = views.comparer.columns, views.comparer
-    filled = Counter(c for c in columns for row in rows if shown(c, row))
+    filled = Counter(c for c in columns for row in rows if comparer.text(c, row))
     ranked = sorted(filled, key=lambda column: (not comparer.is_compared(column), -filled[column]))
     chosen = set(ranked[:_MOST_COLUMNS])
     for row in rows if query.terms else ():
-        holding = [column for column in ranked if query.spans(shown(column, row))]
+        holding = [column for column in ranked if query.spans(comparer.text(column, row))]
         chosen.update(() if chosen.intersection(holding) else holding[:1])
     return [column for column in columns if column in chosen]
 
 
 def cell(views: DuplicateViews, column: Column, row: int, other: int, query: Query) -> Graded:
     """Its start, with what `other` lacks marked. If it has what was searched for, that instead."""
-    text = shown(column, row)
+    text = views.comparer.text(column, row)
     if not (spans := query.spans(text)):
         return cut(views.comparer.cell(column, row, other), _CELL_LENGTH)
     first, last = min(spans)

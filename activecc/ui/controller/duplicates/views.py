@@ -9,11 +9,11 @@ import numpy as np
 from activecc._arrays import Array
 from activecc._text import printable, shorten
 from activecc.describe.duplicates.things import Things
-from activecc.describe.records import shown
 from activecc.errors import InputError
 from activecc.features.dataset import Dataset
 from activecc.session import Session
 from activecc.session.events import Shaping, Step
+from activecc.session.proposals import Proposal
 from activecc.ui.controller.duplicates.comparison import Compared, RecordComparer
 from activecc.ui.controller.duplicates.deeds import deed_of
 from activecc.ui.controller.history import shaped_rows
@@ -34,6 +34,7 @@ class DuplicateViews(SessionViews):
         # A notebook may show other records than those that the model compares.
         assert session.dataset is not None and session.dataset.field_table is not None
         self._own, self._sources = session.dataset, session.dataset.field_table.sources
+        self._has_proposals = False
         self.comparer = RecordComparer(dataset, session.dataset.field_table)
 
     def in_order(self, rows: Iterable[int]) -> list[int]:
@@ -48,19 +49,25 @@ class DuplicateViews(SessionViews):
         )
 
     def digest(self, row: int) -> str:
-        cells = filter(None, (shown(column, row) for column in self.comparer.columns))
+        cells = filter(None, (self.comparer.text(column, row) for column in self.comparer.columns))
         return shorten(" · ".join(cells), _LINE_LENGTH)
 
     def things(self) -> Things:
         """This clusters all rows, which the next question must not wait for."""
         session = self.session
+        self._has_proposals = bool(super().proposals())
         return self._view(
             "things", lambda: Things(self._own, session.labels(), session.confidence(), self.names)
         )
 
+    def proposals(self) -> list[Proposal]:
+        """They take all rows' clusters too, so on large data they come up after a count."""
+        found = super().proposals() if self.is_counted or self._has_proposals else []
+        self._has_proposals = bool(found)
+        return found
+
     @property
     def is_counted(self) -> bool:
-        """Whether `things` takes no time to speak of."""
         is_known = self._viewed_at == self.stamp and "things" in self._views
         return is_known or len(self.dataset) <= _ROWS_COUNTED_AT_ONCE
 

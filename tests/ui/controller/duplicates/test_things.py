@@ -2,16 +2,18 @@
 
 import pandas as pd
 import pytest
+from rich.console import ConsoleDimensions
 
 from activecc import open_session
 from activecc.errors import InputError
-from activecc.session import Session
+from activecc.models.linkage import LinkageModel
 from activecc.ui.controller import cards, replies
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.duplicates import listing, views
 from activecc.ui.controller.duplicates.cards import counts, page_of
 from activecc.ui.controller.duplicates.differences import FOUND
 from activecc.ui.controller.prompts import ProposalPrompt
+from activecc.ui.terminal.questions import question_screen
 
 
 def seated(data, **options):
@@ -151,10 +153,17 @@ def test_a_proposal_speaks_of_rows(controller):
     assert controller.decide(prompt, True) == "Joined the group of row 0 and the group of row 1."
 
 
-def test_a_question_on_large_data_does_not_place_all_rows(controller, monkeypatch):
+def test_on_large_data_a_question_does_not_wait_for_all_rows_clusters(controller, monkeypatch):
     monkeypatch.setattr(views, "_ROWS_COUNTED_AT_ONCE", 10)
+    controller.keep_together(0)
+    controller.keep_together(1)
     controller.views.things()
     assert controller.views.is_counted
-    monkeypatch.setattr(Session, "labels", None)
-    controller.answer(controller.prompt(), True)
-    assert cards.question(controller) and not controller.views.is_counted
+    with monkeypatch.context() as patched:
+        patched.setattr(LinkageModel, "partition", None)
+        controller.session.tell((60, 61), True)
+        assert "compared" in cards.question(controller) and not controller.views.is_counted
+        question_screen(controller, controller.prompt(), "", ConsoleDimensions(80, 24))
+    controller.session.confirm((60, 61))
+    controller.views.things()
+    assert isinstance(controller.prompt(), ProposalPrompt)
