@@ -30,8 +30,19 @@ _SLACK = 0.3  # the variance of the difference between two must-linked rows
 
 def signals(model: Model, pairs: Array, same: Array) -> dict[str, Array]:
     """Scores that rise with the chance of "same". `same` is the side that the votes favour."""
-    found = {"offset": np.ones(len(pairs)), "model": model.left_out_odds()}
-    return found | _by_geometry(model, pairs, same) if isinstance(model, HasGeometry) else found
+    odds = model.left_out_odds()
+    found = {"offset": np.ones(len(pairs)), "model": odds}
+    if not isinstance(model, HasGeometry):
+        return found | {"rank": _rank(pairs, -odds)}
+    lengths = model.distance.paired(*pairs.T)
+    return found | _by_geometry(model, pairs, same) | {"rank": _rank(pairs, lengths)}
+
+
+def _rank(pairs: Array, lengths: Array) -> Array:
+    """Where groups are tiny, a row's match is among the nearest of the rows it is paired with."""
+    ranks = pd.Series(lengths.repeat(2)).groupby(pairs.ravel()).rank().to_numpy()
+    rank = np.log(ranks).reshape(-1, 2).sum(axis=1)
+    return rank.mean() - rank
 
 
 def _by_geometry(model: HasGeometry, pairs: Array, same: Array) -> dict[str, Array]:
@@ -42,13 +53,9 @@ def _by_geometry(model: HasGeometry, pairs: Array, same: Array) -> dict[str, Arr
         near, local = _compact(ends[part])
         propagation[part] = _propagated(model.similarity(rows[near]), local, same[part])
         coherence[part] = local_coherence(points[near], ConstraintSet.from_pairs(local, same[part]))
-    # Where groups are tiny, a row's match is among the nearest of the rows it is paired with.
-    lengths = pd.Series(model.distance.paired(*pairs.T).repeat(2))
-    rank = np.log(lengths.groupby(ends.ravel()).rank().to_numpy()).reshape(-1, 2).sum(axis=1)
     return {
         "propagation": _PROPAGATION_SCALE * propagation,
         "coherence": np.where(same, 1, -1) * logit(coherence.clip(*_COHERENCE_RANGE)),
-        "rank": rank.mean() - rank,
     }
 
 
