@@ -57,7 +57,9 @@ def allocate(strata: Sequence[Stratum], available: Array, count: int) -> Array:
     """The questions for each stratum: one by one, to where they narrow the two intervals most."""
     within, sizes, chances = _columns(strata)
     mean, covariance = _prior(within, sizes, chances)
-    rates = expit(mean / np.sqrt(1 + np.pi / 8 * covariance.diagonal()))
+    variance = covariance.diagonal()
+    # The usual approximation of the mean rate is far too high where matches are rare.
+    rates = np.minimum(expit(mean / np.sqrt(1 + np.pi / 8 * variance)), np.exp(mean + variance / 2))
     information = rates * (1 - rates)
     found, missed = (sizes * rates)[within].sum(), (sizes * rates)[~within].sum()
     near = within | (chances > REMOTE)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -25,14 +25,17 @@ Drawn = tuple[int, int, int]  # two rows, and the number of their stratum
 
 def draw(
     model: Model,
-    labels: Array,
+    placed: tuple[Array, Array],
     rows: AskableRows,
     answered: Array,
     count: int,
     rng: np.random.Generator,
 ) -> tuple[list[Stratum], list[Drawn]]:
-    """Strata of all pairs but the `answered` ones, and `count` pairs of them in random order."""
-    found = list(_strata(model, labels, rows, answered, rng))
+    """Strata of all pairs but the `answered` ones, and `count` pairs of them in random order.
+
+    `placed` has each row's cluster and confidence.
+    """
+    found = list(_strata(model, *placed, rows, answered, rng))
     strata, members = [stratum for stratum, _ in found], [pairs for _, pairs in found]
     counts = allocate(strata, np.array(list(map(len, members)), int), count)
     drawn = [
@@ -44,7 +47,12 @@ def draw(
 
 
 def _strata(
-    model: Model, labels: Array, rows: AskableRows, answered: Array, rng: np.random.Generator
+    model: Model,
+    labels: Array,
+    confidence: Array,
+    rows: AskableRows,
+    answered: Array,
+    rng: np.random.Generator,
 ) -> Iterator[tuple[Stratum, Array]]:
     """Each with a random sample of its pairs."""
     order = rows.askable[np.argsort(labels[rows.askable], kind="stable")]
@@ -53,20 +61,26 @@ def _strata(
     across, n_across = _pool(order, ends, np.full(len(order), len(order)), rng)
     is_inside = np.equal(*labels[answered].T)
     scale, n_inside = max(n_within, 1), int(is_inside.sum())
-    yield from _cut(model, _without(within, answered), n_within - n_inside, scale * _WITHIN, True)
+    yield from _cut(
+        model.p_same, _without(within, answered), n_within - n_inside, scale * _WITHIN, True
+    )
     n_left = n_across - (len(answered) - n_inside)
     across = _without(across, answered)
     # Among very many small groups random pairs never match. Only the model knows where to look.
     is_sparse = len(across) < n_left and len(across) * scale < _FEWEST_MATCHES * n_left
     if not (is_sparse or isinstance(model, ComparesRecords)):
-        yield from _cut(model, across, n_left, scale * _ACROSS, False)
+        yield from _cut(model.p_same, across, n_left, scale * _ACROSS, False)
         return
     links = _keys(labels[_suspected(model, rows)])
     near, n_near = _pool_between(order, labels[order], links, rng)
     n_near -= int((np.isin(_keys(labels[answered]), links) & ~is_inside).sum())
-    yield from _cut(
-        model, _without(near, answered), n_near, min(scale, n_near / 3) * _ACROSS, False
-    )
+
+    def p_missed(pairs: Array) -> Array:
+        """A match across clusters also takes that one of its rows is misplaced."""
+        return model.p_same(pairs) * (1 - confidence[pairs].prod(axis=1))
+
+    edges = min(scale, n_near / 3) * _ACROSS
+    yield from _cut(p_missed, _without(near, answered), n_near, edges, False)
     if len(remote := across[~np.isin(_keys(labels[across]), links)]):
         yield Stratum(False, n_left - n_near, REMOTE), remote
 
@@ -120,13 +134,13 @@ def _without(pairs: Array, others: Array) -> Array:
 
 
 def _cut(
-    model: Model, pool: Array, total: int, edges: Array, within: bool
+    p_same: Callable[[Array], Array], pool: Array, total: int, edges: Array, within: bool
 ) -> Iterator[tuple[Stratum, Array]]:
     """The `pool` stands for a `total` of pairs, among which the `edges` are ranks."""
     if not len(pool):
         return
     parts = np.split(pool, range(_AT_ONCE, len(pool), _AT_ONCE))
-    chances, weight = np.concatenate([model.p_same(part) for part in parts]), total / len(pool)
+    chances, weight = np.concatenate([p_same(part) for part in parts]), total / len(pool)
     ranked = np.argsort(chances if within else -chances, kind="stable")
     cuts = (edges / weight).astype(int)
     for part in np.split(ranked, cuts[(cuts >= _SMALLEST) & (cuts < 0.8 * len(pool))]):

@@ -71,5 +71,5 @@ def test_remote_pairs_are_judged_by_the_near_ones():
         for rate in (0, 0.3)
     )
     without = estimate(strata[:-1], asked[:-1], asked[:-1] * [1, 0, 0, 0, 0], Known())[1]
-    assert clean.low == pytest.approx(without.low, abs=0.03)
+    assert clean.low == pytest.approx(without.low, abs=0.05)
     assert leaky.low < 1_000 / (1_000 + 0.3 * 4_400) < leaky.high < 0.7

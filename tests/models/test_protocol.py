@@ -112,8 +112,8 @@ def test_a_spot_check_finds_the_matches_that_it_missed(engine):
     odds = np.where(np.arange(N_ROWS // 2) % 250 < 4, 8.0, -20)
     odds[np.arange(N_ROWS // 2) % 250 == 4] = -1
     model, rng = Linkage(odds, Votes(ConstraintSet())), np.random.default_rng(0)
-    labels = model.partition(ConstraintSet()).place()[0]
-    strata, pairs = draw(model, labels, engine.rows, np.empty((0, 2), int), 200, rng)
+    placed = model.partition(ConstraintSet()).place()
+    strata, pairs = draw(model, placed, engine.rows, np.empty((0, 2), int), 200, rng)
     assert sum(stratum.size for stratum in strata) == pytest.approx(N_ROWS * (N_ROWS - 1) / 2)
     i, j, stratum = np.array(pairs).T
     is_same = (i ^ 1 == j) & (odds[i // 2] > -2)

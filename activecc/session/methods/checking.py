@@ -55,7 +55,7 @@ class Checking(SessionCore):
         within = np.equal(*labels[answered].T)
         counts = (said[within] == 1, said[within] == 0, said[~within] == 1)
         known = Known(*(int(some.sum()) for some in counts))
-        strata, pairs = draw(state.model, labels, rows, answered, size, rng)
+        strata, pairs = draw(state.model, state.placed, rows, answered, size, rng)
         noted = np.sort(rng.choice(n_rows, min(n_rows, _NOTED_ROWS), replace=False))
         ids = labels[noted]
         groups = tuple(Group(c, tuple(noted[ids == c].tolist())) for c in np.unique(ids).tolist())
