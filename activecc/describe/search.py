@@ -109,13 +109,13 @@ class Search:
         rows = sorted(fits)
         return Hits(np.array(rows, np.intp), np.array([fits[row] for row in rows], int))
 
-    def similar(self, row: int, most: int) -> Array:
-        """The rows that share the rarest of a row's first words, the most alike first."""
+    def similar(self, row: int) -> Array:
+        """The rows that have any of a row's first words. The rarer those, the earlier they come."""
         lines, scores = self._lines, np.zeros(len(self._lines))
         for word in list(dict.fromkeys(re.findall(r"\w{2,}", lines[row])))[:_COMPARED_WORDS]:
             has_it = np.fromiter((word in line for line in lines), bool, len(lines))
             scores += has_it * np.log(len(lines) / has_it.sum())
-        best = np.argsort(-scores, kind="stable")[:most]
+        best = np.argsort(-scores, kind="stable")
         return best[scores[best] > 0]
 
     @cached_property

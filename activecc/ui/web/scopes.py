@@ -10,6 +10,7 @@ import numpy as np
 from activecc._arrays import Array
 from activecc.describe.atlas import Atlas
 from activecc.describe.weighting import Weighting
+from activecc.errors import InputError
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.views import SessionViews
 
@@ -50,6 +51,8 @@ class Scope:
 
     def atlas(self) -> Atlas:
         """Drawing takes seconds, so it is under a lock that no answer waits for."""
+        if self.views.session.finds_duplicates:
+            raise InputError("Duplicates have no map.")
         with self._drawing:
             weighting, views = self._mapped, self.views
             if self._atlas is None or self._atlas[0] is not weighting:

@@ -216,3 +216,17 @@ def test_a_group_of_one_s_own_has_a_card_however_many_come_before_it(connect):
     assert cards() == [0, 2]
     founded = session.separate([0])
     assert cards() == [0, founded]
+
+
+def test_what_has_no_meaning_for_a_session_is_refused(connect, contact_data):
+    client, _ = connect()
+    assert "does not look for duplicates" in client.post("/api/things", json={}).json()["detail"]
+    assert do(client, "take-out", things=[[0, 15]]).status_code == 400
+    client, session = connect(data=contact_data)
+    refused = [
+        client.get("/api/map"),
+        client.post("/api/things", json={"like": 80}),
+        do(client, "mode", mode="choices"),
+        do(client, "refine", cluster=int(session.labels([0])[0])),
+    ]
+    assert [response.status_code for response in refused] == [400] * 4 and not session.events

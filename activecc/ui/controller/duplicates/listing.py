@@ -19,7 +19,7 @@ from activecc.ui.controller.duplicates.views import DuplicateViews
 
 _MOST_COLUMNS = 6
 _CELL_LENGTH, _BEFORE_HIT = 110, 30
-_SIMILAR_ROWS = 40
+_SIMILAR_THINGS = 20
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def search(views: DuplicateViews, wanted: Wanted) -> Hits | Array | None:
             raise InputError(f"There is no row {row}.")
     if wanted.text.strip():
         return views.search(Query(wanted.text))
-    return None if wanted.like is None else views.search.similar(wanted.like, _SIMILAR_ROWS)
+    return None if wanted.like is None else views.search.similar(wanted.like)
 
 
 def listed(things: Things, wanted: Wanted, found: Hits | Array | None) -> Array:
@@ -56,7 +56,9 @@ def listed(things: Things, wanted: Wanted, found: Hits | Array | None) -> Array:
     if isinstance(found, Hits):  # the best fits first, and among them the doubtful
         found = found.rows[np.lexsort((things.confidence[things.thing_of[found.rows]], found.fits))]
     some = pd.unique(things.thing_of[found])
-    return some if wanted.like is None else some[some != things.thing_of[wanted.like]]
+    if wanted.like is None:
+        return some
+    return some[some != things.thing_of[wanted.like]][: None if wanted.text else _SIMILAR_THINGS]
 
 
 def paged(things: Array, page: int, size: int) -> tuple[list[int], int, int]:

@@ -107,6 +107,13 @@ def test_search_finds_single_rows_and_a_join_offers_the_likeliest(controller):
     assert members(listed(controller, like=63))[0] == [3]
 
 
+def test_a_join_offers_others_however_large_the_group_is(contacts):
+    frame = pd.read_csv(contacts)
+    controller = seated(pd.concat([frame, frame.iloc[[3] * 100]], ignore_index=True))
+    do(controller, "take-out", (63, 102))
+    assert members(listed(controller, like=3))[0] == [63]
+
+
 def test_each_step_holds_and_is_taken_back(controller):
     session = controller.session
     start = session.labels().tolist()
