@@ -24,7 +24,6 @@ from activecc.models.linkage.terms import words_of
 
 _LARGEST_BLOCK = 20  # rows with one key, for all their pairs to count
 _PAIRED = 8  # of a row's words and ends
-_END = 3  # letters
 _PARTS = 8  # into which more columns than that fall, to be left out together
 _ROW_BITS = MAX_ROWS.bit_length()
 
@@ -71,14 +70,10 @@ def _terms(table: FieldTable) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:
     cells = _ones_at(places, starts[-1])
 
     # A model number also stands for itself less the letters that tell its colour or market.
-    stems = np.array([word.rstrip(ascii_lowercase) or word for word in words], object)
+    stems = np.array([word.rstrip(ascii_lowercase) or word for word in words.tolist()], object)
     stems, distinct = pd.factorize(np.concatenate([words, stems]))
     as_words = _ones_at(np.split(stems, 2), len(distinct))
-    heads, tails = (
-        pd.factorize(np.array([word[end] for word in words], object))[0]
-        for end in (slice(_END), slice(-_END, None))
-    )
-    as_ends = _ones_at([2 * heads, 2 * tails + 1], 2 * len(words))
+    as_ends = _ends(words)
     is_short = sparse.diags((lengths < _PAIRED).astype(np.float32), format="csr")
     has_end, has_word = is_short @ has_word @ as_ends, has_word @ as_words
     has_word.data[:] = 1
@@ -95,6 +90,15 @@ def _terms(table: FieldTable) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:
     found.data[:] = 1
     found.sort_indices()
     return found, sp_matmul_topn(cells, has_term, _PAIRED)
+
+
+def _ends(words: Array) -> sparse.csr_matrix:
+    """Which three letters start each word, and which end it."""
+    letters = np.frombuffer(f"  {'  '.join(words)}  ".encode("utf-32-le", "replace"), "<u4")
+    edges = np.flatnonzero(np.diff(letters == ord(" "))).reshape(-1, 2) + np.array([1, -2])
+    first, second, third = (letters[edges + place].astype(np.int64) for place in range(3))
+    codes, distinct = pd.factorize((first << 42 | second << 21 | third).ravel())
+    return _ones_at([2 * codes[::2], 2 * codes[1::2] + 1], 2 * len(distinct))
 
 
 def _keys(
