@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import datetime as dt
 import hashlib
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -16,6 +19,7 @@ from activecc.io.tables.cells import tidy
 from activecc.io.tables.numbers import plain_numbers
 
 RECIPE = 2
+_BYTES_AT_ONCE, _CELL_BYTES = 1 << 26, 60  # beside a cell's text
 # What pandas reads as missing, or as true and false.
 _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(
     ("na", "n/a", "<na>", "#na", "#n/a", "#n/a n/a", "null", "none", "nat"), np.nan
@@ -28,16 +32,39 @@ def record_digests(columns: list[Column], recipe: int = 1) -> Array:
     Recipe 2 also overlooks what pandas changes in reading a file: the last digits of a fraction,
     and the spelling of gaps, of true and false, and of ISO dates.
     """
-    table = columns[0].table
     parts = []
-    with progress("Fingerprinting", len(table)) as reached:
-        for block, chunks in enumerate(zip(*(c.chunks() for c in columns), strict=True), 1):
-            digests = np.zeros(len(chunks[0]), np.uint64)
-            for cells in chunks:
-                digests = mix(digests ^ _cell_bits(cells, recipe))
-            parts.append(digests)
-            reached(table.storage.starts[block])
+    for stretch in stretches(columns, "Fingerprinting"):
+        digests = np.zeros(1, np.uint64)
+        for places, cells in stretch:
+            digests = mix(digests ^ _cell_bits(cells, recipe)[places])
+        parts.append(digests)
     return np.concatenate(parts)
+
+
+def stretches(columns: list[Column], description: str) -> Iterator[list[tuple[Array, Any]]]:
+    """Many rows at a time: for each column some cells, and each row's place among them.
+
+    A text is there once, as the work on it is slow and most columns repeat theirs.
+    """
+    starts, held, size = columns[0].table.storage.starts, [], 0
+    with progress(description, starts[-1]) as reached:
+        for block, chunks in enumerate(zip(*(c.chunks() for c in columns), strict=True), 1):
+            held.append(chunks)
+            size += sum(len(cells) * (_CELL_BYTES + len(str(cells[0]))) for cells in chunks)
+            if size > _BYTES_AT_ONCE or block == len(starts) - 1:
+                yield [*map(_distinct, zip(*held, strict=True))]
+                held, size = [], 0
+                reached(starts[block])
+
+
+def _distinct(chunks: tuple[Any, ...]) -> tuple[Array, Any]:
+    if all(isinstance(c, np.ndarray) and c.dtype == chunks[0].dtype for c in chunks):
+        return np.arange(sum(map(len, chunks))), np.concatenate(chunks)
+    cells = [*chain.from_iterable(chunks)]
+    if not set(map(type, cells)) <= {str, NoneType}:  # 1 would be taken for True
+        return np.arange(len(cells)), cells
+    places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+    return np.fromiter(map(places.__getitem__, cells), np.intp), list(places)
 
 
 def _cell_bits(cells: Any, recipe: int) -> Array:

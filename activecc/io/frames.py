@@ -74,6 +74,8 @@ def column_name(label: Any) -> str:
 def _cells(column: pd.Series) -> Cells:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
         return column.to_numpy()
+    if isinstance(column.dtype, pd.StringDtype):
+        return column.to_numpy(object, na_value=None).tolist()
     cells = column.astype(object).where(column.notna(), None).tolist()
     return cells if isinstance(column.dtype, pd.StringDtype) else [*map(_plain, cells)]
 

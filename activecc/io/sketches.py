@@ -14,24 +14,30 @@ import pandas as pd
 from scipy import sparse
 
 from activecc._arrays import Array, Matrix, blocks
-from activecc.io.digests import cell_value, mix, number_bits
+from activecc.io.digests import cell_value, mix, number_bits, stretches
 from activecc.io.tables import Column
 from activecc.io.tables.numbers import plain_numbers
 
 _BINS = 16  # of four bits each, of which 0 stands for an empty bin
 _SHIFTS = np.arange(0, 64, 4, dtype=np.uint64)
 _EMPTY = np.uint64(2**64 - 1)
+_CELLS_AT_ONCE = 4096
 _SHORT = 3  # words
 _WORD = re.compile(r"\w+")
 
 
 def record_sketches(columns: list[Column]) -> Array:
     parts = []
-    for chunks in zip(*(column.chunks() for column in columns), strict=True):
-        found = [_tokens(cells) for cells in chunks]
-        rows = np.concatenate([rows for rows, _ in found])
-        tokens = np.concatenate([mix(bits) + np.uint64(n) for n, (_, bits) in enumerate(found)])
-        parts.append(_sketches(rows, mix(tokens), len(chunks[0])))
+    for stretch in stretches(columns, "Sketching the rows"):
+        least = _no_tokens(len(stretch[0][0]))
+        for n, (places, cells) in enumerate(stretch):
+            own = least if len(cells) == len(places) else _no_tokens(len(cells))
+            for part in blocks(len(cells), 1, _CELLS_AT_ONCE):
+                rows, bits = _tokens(cells[part])
+                _add(own[part], rows, mix(mix(bits) + np.uint64(n)))
+            if own is not least:
+                np.minimum(least, own[places], out=least)
+        parts.append(_marks(least))
     return np.concatenate(parts)
 
 
@@ -86,10 +92,22 @@ def _entries(X: Matrix) -> tuple[Array, Array]:
 
 
 def _sketches(rows: Array, tokens: Array, n_rows: int) -> Array:
-    least = np.full(n_rows * _BINS, _EMPTY)
-    np.minimum.at(least, rows * _BINS + (tokens % _BINS).astype(np.intp), tokens)
+    return _marks(_add(_no_tokens(n_rows), rows, tokens))
+
+
+def _no_tokens(n_rows: int) -> Array:
+    return np.full((n_rows, _BINS), _EMPTY)
+
+
+def _add(least: Array, rows: Array, tokens: Array) -> Array:
+    """Keep the least token of each row in each bin."""
+    np.minimum.at(least.ravel(), rows * _BINS + (tokens % _BINS).astype(np.intp), tokens)
+    return least
+
+
+def _marks(least: Array) -> Array:
     marks = np.where(least == _EMPTY, 0, least // _BINS % 15 + 1).astype(np.uint64)
-    return (marks.reshape(-1, _BINS) << _SHIFTS).sum(axis=1)
+    return (marks << _SHIFTS).sum(axis=1)
 
 
 def likeness(first: Array, second: Array) -> Array:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from itertools import compress
 
 import numpy as np
@@ -77,13 +78,18 @@ def _below_their_terms(values: Array, forms: Array) -> Array:
     sums = np.cumsum(terms, axis=0) - terms
     # No total is further from its sum than this, which spares nearly all rows a closer look.
     reach = np.where(terms == 0, -1, np.abs(terms) / _ROUNDING)
-    may_be_first = (np.abs(sums - terms) <= reach).any(axis=1) | (forms & 1)
+    is_labelled = forms & 1 > 0
+    label = np.maximum.accumulate(np.arange(len(values)) * is_labelled)  # the latest, if any
+    may_be_first = is_labelled | np.roll(is_labelled, 1)
+    for before in (0, (sums + terms)[label] * is_labelled[label, None]):
+        may_be_first |= (np.abs(sums - before - terms) <= reach).any(axis=1)
     is_total, skipped = np.zeros(len(values), bool), np.zeros(len(steps))
+    has_total = False
     seen: set[int] = set()  # the forms of the totals so far
     starts = [(0, skipped)]  # each stretch's first row, and the records' sums up to it
     for row, form in enumerate(forms.tolist()):
         follows_total = starts[-1][0] == row
-        if (len(starts) == 1 and not may_be_first[row]) or (seen and not (form or follows_total)):
+        if not (has_total or may_be_first[row]) or (seen and not (form or follows_total)):
             continue
         # A total of totals reaches back further than the last stretch.
         for start, earlier in [starts[0], *starts[-50 if follows_total else -1 :]]:
@@ -93,7 +99,7 @@ def _below_their_terms(values: Array, forms: Array) -> Array:
                 odds = _odds(values[row], stretch, steps, form, form in seen, is_last)
                 is_total[row] |= odds >= _NEEDED_ODDS
         if is_total[row]:
-            skipped = skipped + terms[row]
+            skipped, has_total = skipped + terms[row], True
             seen |= {form} - {0}
         if is_total[row] or form & 1:
             starts.append((row + 1, sums[row] + terms[row] - skipped))
@@ -133,4 +139,9 @@ def _step(values: Array) -> float:
 
 
 def _is_label(cell: object) -> bool:
-    return isinstance(cell, str) and len(cell) < 50 and bool(TOTAL_LABEL.fullmatch(cell))
+    return isinstance(cell, str) and len(cell) < 50 and _names_a_total(cell)
+
+
+@lru_cache(1 << 15)
+def _names_a_total(text: str) -> bool:
+    return bool(TOTAL_LABEL.fullmatch(text))
