@@ -1,4 +1,4 @@
-"""Take the pictures of the tutorial. The true labels give the answers."""
+"""Take the manual's pictures, or only the named ones. The true labels give the answers."""
 
 import io
 import re
@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 from PIL import Image
@@ -15,7 +16,7 @@ from activecc import LabelOracle, open_session
 
 IMAGES = Path(__file__).parents[1] / "images"
 COMMAND = [sys.executable, "-m", "activecc"]
-ANSWERS = 80
+ANSWERS, ANSWERS_ON_DUPLICATES = 80, 25
 
 
 def answer(journal):
@@ -33,27 +34,38 @@ def take(browser, address, name, width, height):
     picture.quantize(256, Image.Quantize.FASTOCTREE).save(IMAGES / name, optimize=True)
 
 
-def main(folder):
-    journal, report = folder / "tutorial.jsonl", folder / "report.html"
-    answer(journal)
-    subprocess.run([*COMMAND, "export", journal, "--report", report], check=True)
-    serve = [*COMMAND, "label", "banking10", "--journal", journal, "--web", "--choices"]
+@contextmanager
+def served(data, journal, *options):
+    """The link to the page."""
+    command = [*COMMAND, "label", data, "--journal", journal, "--web", "--no-browser", *options]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with (
-        subprocess.Popen([*serve, "--no-browser"], cwd=folder, **pipes) as server,
-        sync_playwright() as playwright,
-    ):
+    with subprocess.Popen(command, cwd=journal.parent, **pipes) as server:
         try:
-            link = next(
-                found[0] for line in server.stdout if (found := re.search(r"http\S+", line))
-            )
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            take(browser, link, "labelling.png", 1280, 900)
-            take(browser, report.as_uri(), "report.png", 1100, 1000)
+            yield next(found[0] for line in server.stdout if (found := re.search(r"http\S+", line)))
         finally:
             server.terminate()
 
 
+def tutorial(browser, folder):
+    journal, report = folder / "tutorial.jsonl", folder / "report.html"
+    answer(journal)
+    subprocess.run([*COMMAND, "export", journal, "--report", report], check=True)
+    with served("banking10", journal, "--choices") as link:
+        take(browser, link, "labelling.png", 1280, 900)
+    take(browser, report.as_uri(), "report.png", 1100, 1000)
+
+
+def duplicates(browser, folder):
+    journal = folder / "schools.jsonl"
+    with open_session("schools", duplicates=True, journal=journal) as session:
+        session.run(LabelOracle(session.to_frame()["label"]), budget=ANSWERS_ON_DUPLICATES)
+    with served("schools", journal) as link:
+        take(browser, link, "duplicates.png", 1280, 900)
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for pictures in (tutorial, duplicates):
+            if pictures.__name__ in (sys.argv[1:] or [pictures.__name__]):
+                pictures(chromium, Path(scratch))

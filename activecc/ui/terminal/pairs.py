@@ -11,7 +11,7 @@ from activecc.ui.controller.duplicates.comparison import Compared
 from activecc.ui.controller.duplicates.differences import Graded, cut
 from activecc.ui.controller.duplicates.views import DuplicateViews
 
-_GRADES = ("", "yellow", "bold yellow underline", "yellow", "reverse")
+_GRADES = ("", "yellow", "bold yellow underline", "yellow", "reverse", "dim")
 _SIGNS = {"equal": ("=", "dim"), "similar": ("≈", "dim"), "different": ("≠", "bold yellow")}
 _LONGEST_NAME = 12
 

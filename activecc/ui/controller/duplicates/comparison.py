@@ -14,6 +14,7 @@ from activecc.io.tables import Column, fold
 from activecc.models.fields import Evidence, FieldTable
 from activecc.ui.controller.duplicates.differences import (
     DIFFERS,
+    FAINT,
     SHARED,
     Graded,
     differences,
@@ -104,6 +105,7 @@ class RecordComparer:
 
 
 def _calm(pieces: Graded) -> Graded:
-    """Marks on most of a long text would point to nothing."""
-    text = "".join(piece for piece, _ in pieces)
-    return [(text, SHARED)] if len(text) > _LONG and share_differing(pieces) > _MOSTLY else pieces
+    """Marks on most of a long text would point to nothing, so there the shared words stand out."""
+    if sum(len(text) for text, _ in pieces) <= _LONG or share_differing(pieces) <= _MOSTLY:
+        return pieces
+    return [(text, FAINT if grade == DIFFERS else grade) for text, grade in pieces]

@@ -10,14 +10,14 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 # A word that is spelt a little otherwise is NEAR, but for each LETTER that the other lacks.
-# FOUND is what a search has found.
-SHARED, NEAR, LETTER, DIFFERS, FOUND = range(5)
+# FOUND is what a search has found, and FAINT what differs in a text that mostly does.
+SHARED, NEAR, LETTER, DIFFERS, FOUND, FAINT = range(6)
 Graded = list[tuple[str, int]]
 
 _WORD = re.compile(r"[^\W_]+")
 _HYPHENS = set("-/.'’")
 _JOINED_WORDS = 5  # as many as the parts of a phone number
-_RESPELT = 0.65  # the share of their letters that two spellings of a word have in common
+_RESPELT = 0.7  # the share of their letters that two spellings of a word have in common
 _MOST_CHARACTERS = 5_000
 
 

@@ -8,7 +8,7 @@ import { button, counted, make, quiet, sideBySide } from "./records.js";
  * @typedef {{ name: string, a: Graded, b: Graded, verdict: string, reason: Reason | null }} Line
  */
 
-const GRADES = ["", "near", "letter", "differs", "hit"];
+const GRADES = ["", "near", "letter", "differs", "hit", "faint"];
 const FOLDED_LENGTH = 260;
 
 /**
@@ -39,7 +39,8 @@ function why({ verdict, reason }) {
   if (!reason || (verdict === "missing" && !reason.strength)) return quiet(likeness);
   const bar = make("span", { className: `weight ${reason.share < 0 ? "against" : "for"}`, ariaHidden: "true" });
   bar.style.setProperty("--share", String(Math.abs(reason.share)));
-  return [bar, quiet(verdict && [likeness, ": "], reason.words)];
+  const isAtOdds = verdict === "different" ? reason.strength > 0 : reason.strength < 0;
+  return [bar, quiet(verdict && [likeness, isAtOdds ? ", yet " : ": "], reason.words)];
 }
 
 /**

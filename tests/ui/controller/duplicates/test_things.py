@@ -11,7 +11,7 @@ from activecc.ui.controller import cards, replies
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.duplicates import listing, views
 from activecc.ui.controller.duplicates.cards import counts, page_of
-from activecc.ui.controller.duplicates.differences import FOUND
+from activecc.ui.controller.duplicates.differences import FAINT, FOUND, SHARED
 from activecc.ui.controller.prompts import ProposalPrompt
 from activecc.ui.terminal.questions import question_screen
 
@@ -59,7 +59,7 @@ def test_gaps_equal_numbers_and_long_texts_get_no_marks(contacts):
     verdicts = {"year": "equal", "phone": "missing", "address": "different"}
     for name, verdict in verdicts.items():
         assert lines[name]["verdict"] == verdict
-        assert not any(grade for _, grade in lines[name]["a"])
+        assert {grade for _, grade in lines[name]["a"]} <= {SHARED, FAINT}
 
 
 def test_a_spot_check_gets_no_reasons(controller):
