@@ -38,7 +38,7 @@ class TableInput:
         return list(self.recipe.encoders)
 
     def open(self, rows: Any, options: DataOptions) -> Source:
-        return _open_table(rows, options)
+        return open_table(rows, options)
 
     def stream(self, rows: Any, options: DataOptions) -> Iterator[Encoded]:
         """Each block's features, and the columns' remainders side by side."""
@@ -91,7 +91,7 @@ class MatrixInput:
     kind: ClassVar[str] = "matrix"
 
     def open(self, rows: Any, options: DataOptions) -> Source:
-        return _open_table(rows, options)
+        return open_table(rows, options)
 
     def stream(self, rows: Any, options: DataOptions) -> Iterator[Encoded]:
         whole = self._stream(rows, options)
@@ -196,7 +196,7 @@ def _is_folder(rows: Any) -> bool:
     return isinstance(rows, str | os.PathLike) and Path(rows).expanduser().is_dir()
 
 
-def _open_table(rows: Any, options: DataOptions) -> Source:
+def open_table(rows: Any, options: DataOptions) -> Source:
     if isinstance(rows, Source):
         return rows
     if not isinstance(rows, str | os.PathLike):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from numbers import Real
@@ -15,7 +16,7 @@ import pandas as pd
 from activecc._arrays import Array
 from activecc._files import PathLike
 from activecc._text import count, shorten
-from activecc.errors import InputError, MissingFileError
+from activecc.errors import ActiveCCWarning, InputError, MissingFileError
 from activecc.features.bundled import BUNDLED
 from activecc.features.dataset import Source
 from activecc.features.encoders import State
@@ -24,6 +25,7 @@ from activecc.io.journal_file import is_journal
 from activecc.predict.archive import read_archive, refusing_damage, write_archive
 from activecc.predict.familiarity import DEFAULT_THRESHOLD
 from activecc.predict.inputs import Input, MatrixInput, restore_input, some_of
+from activecc.predict.known_things import KnownThings, RecordInput
 from activecc.predict.placer import Placed, Placer
 from activecc.predict.pretrained import vetted
 from activecc.predict.subclusters import Subclusters
@@ -49,6 +51,9 @@ class Model:
         The models of the clusters that have sub-groups, by id.
     columns : list of str
         The columns that new rows need, if they have names.
+    finds_duplicates : bool
+        Whether the clusters are things, to which new records are matched. Such a model holds the
+        compared cells of every known record.
     threshold : float
         A row whose familiarity is below this gets −1, "none of these". 0 places every row. It may
         be changed, and is saved.
@@ -66,17 +71,19 @@ class Model:
 
     def __init__(
         self,
-        input: Input,
-        placer: Placer,
+        input: Input | RecordInput,
+        placer: Placer | KnownThings,
         names: dict[int, str],
         options: DataOptions,
         threshold: float = DEFAULT_THRESHOLD,
         refined: dict[int, Model] | None = None,
     ) -> None:
-        self._input, self._placer, self.refined = input, placer, refined or {}
+        self._input, self.refined = input, refined or {}
+        self._placer: Any = placer  # takes what the input gives
+        self.finds_duplicates = isinstance(placer, KnownThings)
         # Another file may be saved in another way, but its columns mean the same.
         self._options = DataOptions(**{name: getattr(options, name) for name in _LASTING_OPTIONS})
-        self.clusters = sorted(np.asarray(placer.predictor.ids).tolist())
+        self.clusters = sorted(placer.ids.tolist())
         self.names, self.columns = names, list(input.columns)
         self.threshold = check_threshold(threshold)
 
@@ -152,6 +159,13 @@ class Model:
         if is_journal(path):
             raise InputError(f"{path} is a journal, and would be overwritten. Name another file.")
         write_archive(path, self._state())
+        if self.finds_duplicates:
+            warnings.warn(
+                f"{path} holds the values of all the known records, to match new ones by. Share "
+                "it only with those who may see the data.",
+                ActiveCCWarning,
+                stacklevel=2,
+            )
 
     def _state(self) -> State:
         state = {
@@ -164,7 +178,7 @@ class Model:
             state["refined"] = [[c, model._state()] for c, model in self.refined.items()]  # noqa: SLF001
         return state | self._placer.state()
 
-    def on_columns(self, whole: Input, used: Array) -> Model:
+    def on_columns(self, whole: Input | RecordInput, used: Array) -> Model:
         """Internal: this model, for rows that come with their distances to more than its own."""
         assert isinstance(whole, MatrixInput)
         return Model(replace(whole, used=used), self._placer, self.names, self._options)
@@ -202,9 +216,12 @@ def _restored(
 ) -> Model:
     with refusing_damage(path):
         parts = {int(cluster): dict(part) for cluster, part in state.get("refined", ())}
-        stored, placer = restore_input(state["input"]), Placer.restore(state)
         names = {int(cluster): str(name) for cluster, name in state["names"]}
         options, threshold = DataOptions.from_json(state["options"]), state["threshold"]
+        if state["input"]["kind"] == RecordInput.kind:
+            records = RecordInput.restore(state["input"])
+            return Model(records, KnownThings.restore(state, records), names, options, threshold)
+        stored, placer = restore_input(state["input"]), Placer.restore(state)
     refined = {c: _restored(part, text_model, image_model, path) for c, part in parts.items()}
     stored = vetted(stored, text_model, image_model, path)
     return Model(stored, placer, names, options, threshold, refined)

@@ -39,6 +39,10 @@ class Placer:
     bounds: Array | None = None
     memory: Memory | None = None
 
+    @property
+    def ids(self) -> Array:
+        return np.asarray(self.predictor.ids)
+
     def points(self, rows: Encoded) -> Array:
         return self.space(detail(rows, self.predictor))
 

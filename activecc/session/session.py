@@ -27,6 +27,7 @@ from activecc.models.committee import CommitteeModel, Constants
 from activecc.models.linkage import LinkageModel
 from activecc.models.protocol import Model as FirstModel
 from activecc.predict import Model
+from activecc.predict.known_things import KnownThings, RecordInput
 from activecc.predict.making import Labelled, make_model
 from activecc.predict.subclusters import Subclusters
 from activecc.session import takeover
@@ -287,18 +288,26 @@ class Session(Results, Grouping, Correcting, Asking):
             return self.things().summary()
         return summary_frame(self, self._data.describer)
 
-    def predict(self, X: Any, threshold: float = 0) -> Array:
+    def predict(self, X: Any, threshold: float | None = None) -> Array:
         """The cluster id of each new row, given in the form that the session's data had.
 
         The session's own rows get their `labels()`. With a `threshold` above 0, a row unlike any
-        group gets −1, as from `model()`.
+        group gets −1, as from `model()`. Among duplicates, a record of no known thing gets −1
+        unless the `threshold` is 0.
         """
+        if self.finds_duplicates:
+            return self.model().predict(X, threshold)
         return self.model().predict(X, threshold) if threshold else self._predicted(X)
 
     def model(self) -> Model:
         """What has been learned, to `save` and to place new rows without the session."""
         state, data = self._state, self._data
         self._checkpoints.handed_out(state)
+        if data.dataset is not None and data.dataset.field_table is not None:
+            things = KnownThings.of(data.dataset.field_table, state.placed[0])
+            return Model(
+                RecordInput.of(data.dataset), things, dict(state.names), data.dataset.options
+            )
         answered, scales = state.stated.pairs.ravel(), self.weighting().scales
         labelled = Labelled(data.X, *state.placed, answered, state.names, scales)
         inner = {cluster: session.model() for cluster, _, session in self._inner_sessions()}

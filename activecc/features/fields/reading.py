@@ -66,14 +66,27 @@ def _notation(column: Column, options: DataOptions, first: NumberNotation) -> Nu
         return NumberNotation.of(column, options, known)
 
 
-def told_order(options: DataOptions) -> str:
+def for_new_rows(form: Form, piece: Piece, options: DataOptions) -> Form:
+    """The known rows' form, with what it leaves open of how a new file is written."""
+    if form.name == "number":
+        mark = NumberNotation.of(piece.column, options, form.numbers).mark
+        return replace(form, numbers=replace(form.numbers, mark=mark))
+    if form.name != "date" or not piece.shorts:
+        return form
+    best = best_orders(piece.shorts, ())
+    if not (order := _told_order(options) or form.order) and len(best) > 1:
+        raise _ambiguous(piece, best)
+    return replace(form, order=order or best[0])
+
+
+def _told_order(options: DataOptions) -> str:
     by_day = {True: "DMY", False: "MDY", None: ""}[options.day_first]
     return "YMD" if options.year_first else by_day
 
 
 def _orders(pieces: list[Piece], options: DataOptions) -> list[str]:
     """Copies of a date in another spelling show the order. Without any, it does not matter."""
-    told = told_order(options)
+    told = _told_order(options)
     if not any(piece.shorts for piece in pieces) or (told and len(pieces) == 1):
         return [told] * len(pieces)
     known = {day for p in pieces for day in days([t for t in p.texts if t and not is_short(t)], "")}

@@ -90,6 +90,11 @@ def pieces_of(column: Column) -> list[Column]:
     return column.table.pieces(column) if isinstance(column.table, LinkedTable) else [column]
 
 
+def joined_column(table: Table, name: str, columns: Sequence[Column]) -> Column:
+    """These columns of a table as one. Without any, it has only gaps."""
+    return _view(table, [name], [tuple(columns)]).columns[0]
+
+
 def _laid_out(own: list[Match], matches: Sequence[Match]) -> list[Match]:
     """Each match in the place of its first column. A column that is joined also stays by itself."""
     shown: list[Match] = []

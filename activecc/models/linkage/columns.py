@@ -19,7 +19,7 @@ _NEARLY = 0.8  # the likeness of numbers that hardly differ, and of a swapped da
 
 
 class ColumnComparison:
-    """`words` and `trigrams` say which of them each of the field's values has.
+    """`words` and `trigrams` say which of them each of the field's values has. `n_rows` count.
 
     Attributes
     ----------
@@ -30,11 +30,13 @@ class ColumnComparison:
     is_name : whether it holds texts that mostly have no digits, unlike an address
     """
 
-    def __init__(self, field: Field, words: sparse.csr_matrix, trigrams: sparse.csr_matrix) -> None:
-        self.field, n_rows = field, len(field.codes)
-        counts = np.bincount(field.codes, minlength=len(field.values)).astype(np.float32)
+    def __init__(
+        self, field: Field, words: sparse.csr_matrix, trigrams: sparse.csr_matrix, n_rows: int
+    ) -> None:
+        self.field = field
+        counts = np.bincount(field.codes[:n_rows], minlength=len(field.values)).astype(np.float32)
         counts[0] = 0
-        self.surprisal = np.log(n_rows / counts.clip(1)) * (counts > 0)
+        self.surprisal = np.log(n_rows / counts.clip(1)) * (np.arange(len(counts)) > 0)
         self.entropy = float(counts @ self.surprisal / max(1, counts.sum()))
         self.filled = float(counts.sum() / n_rows)
         self.information = np.sqrt(words @ np.log(n_rows / (counts @ words).clip(1)) ** 2)

@@ -15,9 +15,13 @@ _TINY = 1e-3
 
 
 class Contents:
-    """Each row's `words` and `trigrams`, and a comparison for each of the `columns`."""
+    """Each row's `words` and `trigrams`, and a comparison for each of the `columns`.
 
-    def __init__(self, fields: tuple[Field, ...]) -> None:
+    What is rare or usual is judged by the first `n_rows` alone, since any others are new records.
+    """
+
+    def __init__(self, fields: tuple[Field, ...], n_rows: int | None = None) -> None:
+        self.n_rows = n_rows = n_rows or len(fields[0].codes)
         has_word, words = words_of(np.concatenate([field.values for field in fields]))
         spelling = trigrams_of(words)
         ends = np.cumsum([len(field.values) for field in fields])
@@ -25,7 +29,7 @@ class Contents:
             has_word[end - len(f.values) : end] for end, f in zip(ends, fields, strict=True)
         ]
         self.columns = [
-            ColumnComparison(field, own, binary(own @ spelling))
+            ColumnComparison(field, own, binary(own @ spelling), n_rows)
             for field, own in zip(fields, by_value, strict=True)
         ]
         in_texts = in_others = sparse.csr_matrix((len(fields[0].codes), len(words)), dtype="f4")
@@ -33,18 +37,20 @@ class Contents:
             rows = own[column.field.codes]
             if column.field.kind == "text":
                 in_texts = in_texts + rows / np.sqrt(
-                    max(1, rows.nnz / max(1, rows.shape[0] * column.filled)), dtype="f4"
+                    max(1, rows.indptr[n_rows] / max(1, n_rows * column.filled)), dtype="f4"
                 )
             else:
                 in_others = in_others + rows
-        self._model_numbers = ModelNumbers([f for f in fields if f.kind == "text"], in_texts, words)
+        texts = [field for field in fields if field.kind == "text"]
+        self._model_numbers = ModelNumbers(texts, in_texts, words, n_rows)
         self.words = binary(in_texts + in_others)
         # A trigram in a column of codes is not that of a house number or a size in a text.
         self.trigrams = binary(sparse.hstack([in_texts @ spelling, in_others @ spelling], "csr"))
 
         is_plain = np.array([word.isalpha() for word in words], np.float32)
+        is_plain *= np.bincount(self.words[:n_rows].indices, minlength=len(words)) > 0
         is_numeric = np.r_[is_plain @ spelling == 0, np.zeros(spelling.shape[1], bool)]
-        self._word_rarity, weights = rarity(self.words), rarity(self.trigrams)
+        self._word_rarity, weights = rarity(self.words, n_rows), rarity(self.trigrams, n_rows)
         self._weights = np.column_stack([weights, weights * is_numeric, weights**2])
         self._totals = self.trigrams @ self._weights
         self._word_totals = self.words @ self._word_rarity**2
@@ -72,7 +78,7 @@ class Contents:
         if words.nnz:
             rarities = self._word_rarity[words.indices]
             found[has_any] = np.maximum.reduceat(rarities, words.indptr[:-1][has_any])
-        return found / np.float32(1 + np.log(self.words.shape[0]))
+        return found / np.float32(1 + np.log(self.n_rows))
 
 
 def _cosine(shared: Array, squares: Array, i: Array, j: Array) -> Array:

@@ -34,7 +34,7 @@ class Links:
         self.link_of[is_left] = n_joins + left
         means = np.bincount(left, odds[is_left]) / np.bincount(left).clip(1)
         self.unvoted = np.r_[joins.odds, means]
-        votes = np.bincount(self.link_of, voted, len(self.unvoted))
+        votes = np.bincount(self.link_of, voted, len(self.unvoted)).astype(float)  # also if empty
 
         sides = tree.clusters[self._ends]
         is_tied = np.equal(*sides.T)

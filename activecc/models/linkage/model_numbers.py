@@ -18,16 +18,19 @@ _LONG = 12  # letters, up to which a longer code is the likelier one
 class ModelNumbers:
     """`prominence` has each row's words, counted for less in a column of many words."""
 
-    def __init__(self, texts: list[Field], prominence: sparse.csr_matrix, words: Array) -> None:
-        self._texts, n_rows = texts, prominence.shape[0]
+    def __init__(
+        self, texts: list[Field], prominence: sparse.csr_matrix, words: Array, n_rows: int
+    ) -> None:
+        self._texts, n_all = texts, prominence.shape[0]
         codes = np.flatnonzero([not word.isalpha() and bool(_CODE.match(word)) for word in words])
         codes = codes[np.argsort(words[codes], kind="stable")]
         held = prominence[:, codes].tocoo()
-        rarity = np.log(n_rows / np.bincount(held.col, minlength=len(codes)).clip(1))
+        holders = np.bincount(held.col[held.row < n_rows], minlength=len(codes))
+        rarity = np.log(n_rows / holders.clip(1))
         lengths = np.fromiter(map(len, words[codes]), int).clip(max=_LONG)
         order = np.lexsort((held.col, held.data * (1 + rarity + lengths / 100)[held.col]))
         rows, best = held.row[order], held.col[order]  # a row's last stays
-        self._codes, self._weights = np.full(n_rows, "", object), np.zeros(n_rows, np.float32)
+        self._codes, self._weights = np.full(n_all, "", object), np.zeros(n_all, np.float32)
         self._codes[rows] = words[codes[best]]
         self._weights[rows] = (rarity[best] / np.log(max(n_rows, 4) / 2)).clip(max=1) ** 2
 

@@ -79,14 +79,15 @@ _SCARCITY_IN_DOUBT = 0.5
 _TEMPERATURE = 1.0
 
 
-def prior_of(comparison: Comparison, pairs: Array) -> Weights:
+def prior_of(comparison: Comparison, pairs: Array, least_share: float = 0) -> Weights:
+    """At least that share of the rows is taken to have a match, whatever the table shows."""
     names, signals, table = comparison.names, comparison.first, comparison.table
     usual = IN_ONE_LIST if table.sources is None else ACROSS_LISTS
     mean = np.array([usual.weights.get(name, 0.0) for name in names])
     odds, offset = signals @ mean.astype(np.float32), names.index("offset")
     best = np.full(len(table), -np.inf, np.float32)
     np.maximum.at(best, pairs.ravel(), odds.repeat(2))
-    share = expit(best - usual.clear).mean(dtype=float) + _RAREST
+    share = max(least_share, expit(best - usual.clear).mean(dtype=float)) + _RAREST
     scarcity = usual.steepness * np.log(share / (share + usual.plenty))
     mean[offset] += scarcity
 

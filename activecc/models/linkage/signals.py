@@ -30,7 +30,7 @@ class Comparison:
 
     def __init__(self, table: FieldTable, contents: Contents, pairs: Array) -> None:
         self.table, self._contents, self._columns = table, contents, contents.columns
-        self._nats = float(np.log(max(len(table), 2)))  # that single out one row
+        self._nats = float(np.log(max(contents.n_rows, 2)))  # that single out one row
         self._entropy = np.array([column.entropy for column in self._columns], np.float32) + 1e-3
         own = list(self._own(pairs[:0]))
         relative = ["behind", "ahead", "words_behind", "words_ahead", "columns_ahead", "neighbours"]

@@ -41,10 +41,11 @@ def binary(counts: sparse.csr_matrix) -> sparse.csr_matrix:
     return counts
 
 
-def rarity(terms: sparse.csr_matrix) -> Array:
-    """Each term's inverse document frequency."""
-    holders = np.bincount(terms.indices, minlength=terms.shape[1])
-    return (np.log((1 + terms.shape[0]) / (1 + holders)) + 1).astype(np.float32)
+def rarity(terms: sparse.csr_matrix, n_rows: int | None = None) -> Array:
+    """Each term's inverse document frequency, in all rows or in the first `n_rows`."""
+    n_rows = n_rows or terms.shape[0]
+    holders = np.bincount(terms.indices[: terms.indptr[n_rows]], minlength=terms.shape[1])
+    return (np.log((1 + n_rows) / (1 + holders)) + 1).astype(np.float32)
 
 
 def unit_rows(terms: sparse.csr_matrix, weights: Array) -> sparse.csr_matrix:

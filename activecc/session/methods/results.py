@@ -110,6 +110,8 @@ class Results(SessionCore):
 
     def predict_proba(self, X: Any) -> Array:
         """Each new row's probability for each cluster, with the id as the column."""
+        if self.finds_duplicates:
+            raise InputError("Things are too many for that. model().place(rows) has confidences.")
         state, X = self._state, self._data.features_of(X)
         found, ids = state.predict_proba(X), state.partition.ids
         by_id = np.zeros((len(found), ids.max() + 1))

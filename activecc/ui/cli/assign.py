@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from activecc._arrays import Array
 from activecc._progress import progress
 from activecc._text import count
+from activecc.describe.report.trust import DOUBTFUL
 from activecc.errors import InputError
 from activecc.io.journal_file import is_journal
 from activecc.predict import Model, load_model
@@ -14,8 +16,9 @@ from activecc.session.journal import Journal
 from activecc.session.journal.source import locate_data, locate_link
 from activecc.ui.cli import journals
 from activecc.ui.cli.arguments.labelling import AssignArguments
+from activecc.ui.cli.console import print_json
 from activecc.ui.cli.inputs import data_options, guard_outputs, print_notes
-from activecc.ui.cli.summary import print_summary, summarise_clusters, wrote
+from activecc.ui.cli.summary import print_summary, say, summarise_clusters, wrote
 from activecc.ui.controller.results import check_result, write_placed
 
 
@@ -40,6 +43,9 @@ def assign(args: AssignArguments) -> None:
         labels, confidence, familiarity = model.place_rows(source, args.threshold, how, reached)
     sub = model.subclusters(source, labels, how)
     write_placed(args.out, source, labels, confidence, model.names, args.same_format, sub)
+    if model.finds_duplicates:
+        _print_matches(labels, confidence, args)
+        return
     names = model.names | {NONE_OF_THESE: "none of these"}
     result = summarise_clusters(labels, confidence, names, sub=sub)
     refused = int((labels == NONE_OF_THESE).sum())
@@ -63,8 +69,25 @@ def _of_journal(args: AssignArguments) -> Model:
     guard_outputs(args.new, [], path, Path(data), Path(link) if link else None, table=args.out)
     work = journals.reopen(stored, data, link, accept_changes=args.accept_changes)
     model = work.session.model()
-    model.threshold = 0
+    if not model.finds_duplicates:
+        model.threshold = 0
     return model
+
+
+def _print_matches(labels: Array, confidence: Array, args: AssignArguments) -> None:
+    is_matched = labels != NONE_OF_THESE
+    matched, refused = int(is_matched.sum()), int((~is_matched).sum())
+    things = len(set(labels[is_matched].tolist()))
+    in_doubt = int((confidence[is_matched] < DOUBTFUL).sum())
+    if args.as_json:
+        counts = {"matched": matched, "in_doubt": in_doubt, "refused": refused}
+        print_json({"rows": len(labels), "clusters": things} | counts)
+        return
+    say(
+        f"Matched {matched:,} of {count(len(labels), 'row')} to {count(things, 'known thing')}, "
+        f"{in_doubt:,} of them in doubt. Cluster -1 holds the {refused:,} of no known thing.",
+        wrote("the clusters", args.out),
+    )
 
 
 def _remark(refused: int, strangers: int) -> str:

@@ -231,7 +231,8 @@ class AssignArguments:
             "--threshold",
             metavar="P",
             help="Give cluster -1, none of these, to rows less familiar than this. 0, the default "
-            f"for a journal, places every row. A model has its own, usually {DEFAULT_THRESHOLD}.",
+            "for a journal of groups, places every row. "
+            f"Otherwise it is usually {DEFAULT_THRESHOLD}.",
         ),
     ] = None
     text_model: Annotated[
