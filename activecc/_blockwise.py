@@ -26,18 +26,25 @@ _client: ContextVar[Any] = ContextVar("client", default=None)
 
 
 def map_blocks(
-    work: Callable[[Part], Result], parts: Iterable[Part], description: str
-) -> list[Result]:
-    """The results in order. `work` and all that it holds go to each worker once."""
-    parts, results = list(parts), []
+    work: Callable[[Part], Result], parts: Iterable[Part], description: str, *, here: bool = False
+) -> Iterator[Result]:
+    """The results in order. `work` and all that it holds go to each worker of a cluster once.
+
+    Work that takes less time than sending its results would is best done `here`.
+    """
+    parts = list(parts)
     if len(parts) < 2:
-        return list(map(work, parts))
-    run = _on_threads if _client.get() is None else _on_dask
-    with progress(description, len(parts)) as reached, closing(run(work, parts)) as finished:
-        for result in finished:
-            results.append(result)
-            reached(len(results))
-    return results
+        yield from map(work, parts)
+        return
+    run = _on_threads if here or _client.get() is None else _on_dask
+    with progress(description, len(parts)) as reached, closing(run(work, parts)) as results:
+        for done, result in enumerate(results, 1):
+            reached(done)
+            yield result
+
+
+def n_threads() -> int:
+    return min(cpu_count(), thread_budget(), _MOST_THREADS)
 
 
 @contextmanager
@@ -75,7 +82,7 @@ def dask_client(scheduler: Any) -> Iterator[Any]:
 
 
 def _on_threads(work: Callable[[Part], Result], parts: list[Part]) -> Generator[Result, None, None]:
-    with ThreadPoolExecutor(min(cpu_count(), thread_budget(), _MOST_THREADS)) as threads:
+    with ThreadPoolExecutor(n_threads()) as threads:
         yield from threads.map(work, parts)
 
 

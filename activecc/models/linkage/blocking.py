@@ -9,10 +9,10 @@ from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
 from activecc._arrays import Array, blocks
-from activecc._blockwise import map_blocks
+from activecc._blockwise import map_blocks, n_threads
 from activecc.models.fields import FieldTable
 from activecc.models.linkage.keys import Blocks
-from activecc.models.linkage.terms import cosines, rarity, unit_rows
+from activecc.models.linkage.terms import Words, cosines, rarity, unit_rows
 
 _MOST = 16  # rows that share the most keys with a row
 _WEIGHED = 6  # of them are compared word by word in any case,
@@ -22,20 +22,22 @@ _CLOSE = 0.25  # and so are those with this cosine
 _ROWS_AT_ONCE = 50_000
 
 
-def blocked_pairs(table: FieldTable) -> Array:
+def blocked_pairs(table: FieldTable, words: Words) -> Array:
     """Distinct sorted pairs of rows, which are from different lists if there are lists."""
-    n_rows, index = len(table), Blocks(table)
+    n_rows, index = len(table), Blocks(table, words)
     lists = np.arange(n_rows) if table.sources is None else table.sources
     vectors = unit_rows(index.words, rarity(index.words))
     search = partial(_nearest, index, vectors, lists)
     found = map_blocks(search, blocks(n_rows, 1, _ROWS_AT_ONCE), "Finding similar records")
-    i, j = np.concatenate(found).T
+    i, j = np.concatenate([*found]).T
     keys = np.sort(np.minimum(i, j) * n_rows + np.maximum(i, j))
     return np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], n_rows))
 
 
 def _nearest(index: Blocks, vectors: sparse.csr_matrix, lists: Array, part: slice) -> Array:
-    top = sp_matmul_topn(index.keys_of[part], index.members, 1 + _MOST, sort=True).tocoo()
+    # The library keeps the interpreter to itself, so only its own threads can share this work.
+    sought = index.keys_of[part]
+    top = sp_matmul_topn(sought, index.members, 1 + _MOST, sort=True, n_threads=n_threads()).tocoo()
     pairs = np.column_stack([top.row + np.int64(part.start), top.col])
     is_other = np.not_equal(*lists[pairs].T)
     pairs, shared = pairs[is_other], top.data[is_other]

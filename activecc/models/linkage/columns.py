@@ -10,7 +10,7 @@ from scipy import sparse
 
 from activecc._arrays import Array
 from activecc.models.fields import Field
-from activecc.models.linkage.terms import cosines, unit_rows
+from activecc.models.linkage.terms import binary, cosines, unit_rows
 
 _SHORT = 30  # letters. A longer text differs in its words rather than by typing errors
 _RANDOM_PAIRS, _BY_CHANCE = 2_000, 0.95  # that quantile of their likeness counts as none
@@ -19,7 +19,7 @@ _NEARLY = 0.8  # the likeness of numbers that hardly differ, and of a swapped da
 
 
 class ColumnComparison:
-    """`words` and `trigrams` say which of them each of the field's values has. `n_rows` count.
+    """`words` are those of each value, and `spelling` their trigrams. The first `n_rows` count.
 
     Attributes
     ----------
@@ -31,7 +31,7 @@ class ColumnComparison:
     """
 
     def __init__(
-        self, field: Field, words: sparse.csr_matrix, trigrams: sparse.csr_matrix, n_rows: int
+        self, field: Field, words: sparse.csr_matrix, spelling: sparse.csr_matrix, n_rows: int
     ) -> None:
         self.field = field
         counts = np.bincount(field.codes[:n_rows], minlength=len(field.values)).astype(np.float32)
@@ -51,8 +51,12 @@ class ColumnComparison:
         if field.kind == "text":
             self._is_short = np.fromiter(map(len, field.values), int) <= _SHORT
             self._has_words = np.diff(words.indptr) > 1
+            trigrams = binary(words @ spelling)
             rarity = np.log((1 + n_rows) / (1 + counts @ trigrams)) + 1
             self._vectors = unit_rows(trigrams, rarity)
+        if field.kind == "date":
+            swapped = [day[:4] + day[6:] + day[4:6] for day in field.values]
+            self._swapped = pd.Index(field.values).get_indexer(swapped)
 
     def _some_values(self, counts: Array) -> Array:
         order = np.argsort(pd.util.hash_array(self.field.values, categorize=False))
@@ -61,7 +65,7 @@ class ColumnComparison:
         return self.field.values[order[np.searchsorted(reached, draws)]]
 
     def likeness(self, a: Array, b: Array) -> Array:
-        """Of two arrays of codes, from 0 to 1. It is 0 beside a gap, and 1 only for equal values."""
+        """Of two arrays of codes: from 0, as beside a gap, to 1, which needs equal values."""
         found = ((a == b) & (a > 0)).astype(np.float32)
         differ = np.flatnonzero((a != b) & (a > 0) & (b > 0))
         compare = {"text": self._of_texts, "number": self._of_numbers, "date": self._of_dates}
@@ -85,9 +89,7 @@ class ColumnComparison:
         return _NEARLY * (1 - 2 * np.abs(x - y) / (np.abs(x) + np.abs(y)).clip(1e-300)).clip(0) ** 4
 
     def _of_dates(self, a: Array, b: Array) -> Array:
-        x, y = self.field.values[a], self.field.values[b]
-        is_swapped = np.array([d[:4] + d[6:] + d[4:6] for d in x], object) == y
-        return np.where(is_swapped, _NEARLY, self._of_spellings(a, b))
+        return np.where(self._swapped[a] == b, _NEARLY, self._of_spellings(a, b))
 
 
 def _spelt_alike(first: Array, second: Array) -> Array:

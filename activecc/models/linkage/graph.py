@@ -17,7 +17,7 @@ from activecc.models.linkage.contents import Contents
 from activecc.models.linkage.neighbours import nearest_pairs
 from activecc.models.linkage.prior import prior_of
 from activecc.models.linkage.signals import Comparison
-from activecc.models.linkage.terms import rarity, unit_rows
+from activecc.models.linkage.terms import Words
 
 _SEARCHED_IN_FULL = 10_000  # rows
 WORKING_PAIRS = 80_000
@@ -50,8 +50,7 @@ class Candidates:
 
     def __init__(self, table: FieldTable, seed: int, askable: Array | None) -> None:
         self.table, self._seed, self._askable = table, seed, askable
-        contents = Contents(table.fields)
-        pairs = candidate_pairs(table, contents)
+        contents, pairs = _contents_and_pairs(table)
         self.comparison = Comparison(table, contents, pairs)
         self.whole = Graph(np.arange(len(table)), pairs, self.comparison.first)
         self.prior = prior_of(self.comparison, pairs)
@@ -91,16 +90,10 @@ class Candidates:
         return np.array(bits, np.int64 if bits[-1] < 1 << 63 else object)[sources[rows]]
 
 
-def candidate_pairs(table: FieldTable, contents: Contents) -> Array:
-    """In one list, a record's copies form a chain, and only the first has other neighbours."""
-    if len(table) > _SEARCHED_IN_FULL:
-        return blocked_pairs(table)
-    vectors = unit_rows(contents.trigrams, rarity(contents.trigrams))
-    if table.sources is not None:
-        return nearest_pairs(vectors, table.sources)
-    codes = pd.DataFrame({n: field.codes for n, field in enumerate(table.fields)})
-    record = codes.groupby(list(codes), sort=False).ngroup().to_numpy()
-    order = np.argsort(record, kind="stable")
-    is_copy = np.r_[False, np.diff(record[order]) == 0]
-    distinct, copies = order[~is_copy], np.column_stack([np.roll(order, 1), order])[is_copy]
-    return np.vstack([distinct[nearest_pairs(vectors[distinct], None)], copies])
+def _contents_and_pairs(table: FieldTable) -> tuple[Contents, Array]:
+    if len(table) <= _SEARCHED_IN_FULL:
+        contents = Contents(table.fields)
+        return contents, nearest_pairs(table, contents.trigrams)
+    words = Words.of(table.fields)
+    pairs = blocked_pairs(table, words)
+    return Contents(table.fields, split=words), pairs

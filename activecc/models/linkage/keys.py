@@ -17,10 +17,11 @@ from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
 from activecc._arrays import Array
+from activecc._blockwise import n_threads
 from activecc._limits import MAX_ROWS
 from activecc._progress import progress
 from activecc.models.fields import FieldTable
-from activecc.models.linkage.terms import words_of
+from activecc.models.linkage.terms import Words, letters_of, trigrams_at
 
 _LARGEST_BLOCK = 20  # rows with one key, for all their pairs to count
 _PAIRED = 8  # of a row's words and ends
@@ -40,10 +41,10 @@ class Blocks:
         thousands of rows together, at about one pair a row
     """
 
-    def __init__(self, table: FieldTable) -> None:
+    def __init__(self, table: FieldTable, words: Words) -> None:
         n_rows = len(table)
         with progress("Indexing the records", 3) as reached:
-            self.words, rarest = _terms(table)
+            self.words, rarest = _terms(table, *words)
             reached(1)
             rows, starts = _shared(_keys(table, self.words, rarest))
             reached(2)
@@ -61,9 +62,10 @@ class Blocks:
             self.keys_of.data[:] = 1
 
 
-def _terms(table: FieldTable) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:
+def _terms(
+    table: FieldTable, words: Array, has_word: sparse.csr_matrix
+) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:
     """Each row's words, and the rarest of its words and ends that another row has too."""
-    has_word, words = words_of(np.concatenate([field.values for field in table.fields]))
     lengths = np.diff(has_word.indptr)
     starts = np.cumsum([0, *(len(field.values) for field in table.fields)])
     places = [at + field.codes for at, field in zip(starts, table.fields, strict=False)]
@@ -89,16 +91,15 @@ def _terms(table: FieldTable) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:
     found = cells @ has_word
     found.data[:] = 1
     found.sort_indices()
-    return found, sp_matmul_topn(cells, has_term, _PAIRED)
+    return found, sp_matmul_topn(cells, has_term, _PAIRED, n_threads=n_threads())
 
 
 def _ends(words: Array) -> sparse.csr_matrix:
     """Which three letters start each word, and which end it."""
-    letters = np.frombuffer(f"  {'  '.join(words)}  ".encode("utf-32-le", "replace"), "<u4")
+    letters = letters_of(words)
     edges = np.flatnonzero(np.diff(letters == ord(" "))).reshape(-1, 2) + np.array([1, -2])
-    first, second, third = (letters[edges + place].astype(np.int64) for place in range(3))
-    codes, distinct = pd.factorize((first << 42 | second << 21 | third).ravel())
-    return _ones_at([2 * codes[::2], 2 * codes[1::2] + 1], 2 * len(distinct))
+    codes, width = trigrams_at(letters, edges.ravel())
+    return _ones_at([2 * codes[::2], 2 * codes[1::2] + 1], 2 * width)
 
 
 def _keys(

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from activecc._arrays import Array
 from activecc.models.fields import Field
+from activecc.models.linkage.terms import holders
 
 # Not a measure, such as 500gb, nor a short number.
 _CODE = re.compile(r"(?!\d{1,3}\D+$|\d{1,5}$)(?=.*\d).{4,}")
@@ -22,11 +23,11 @@ class ModelNumbers:
         self, texts: list[Field], prominence: sparse.csr_matrix, words: Array, n_rows: int
     ) -> None:
         self._texts, n_all = texts, prominence.shape[0]
-        codes = np.flatnonzero([not word.isalpha() and bool(_CODE.match(word)) for word in words])
+        used = np.flatnonzero(holders(prominence, n_all))
+        codes = used[[not word.isalpha() and bool(_CODE.match(word)) for word in words[used]]]
         codes = codes[np.argsort(words[codes], kind="stable")]
         held = prominence[:, codes].tocoo()
-        holders = np.bincount(held.col[held.row < n_rows], minlength=len(codes))
-        rarity = np.log(n_rows / holders.clip(1))
+        rarity = np.log(n_rows / holders(prominence, n_rows)[codes].clip(1))
         lengths = np.fromiter(map(len, words[codes]), int).clip(max=_LONG)
         order = np.lexsort((held.col, held.data * (1 + rarity + lengths / 100)[held.col]))
         rows, best = held.row[order], held.col[order]  # a row's last stays

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from activecc._arrays import Array, blocks
+from activecc._blockwise import map_blocks
 from activecc.models.fields import FieldTable
 from activecc.models.linkage.contents import Contents
 from activecc.models.linkage.rivals import Neighbourhoods, Rivals
@@ -35,26 +36,32 @@ class Comparison:
         own = list(self._own(pairs[:0]))
         relative = ["behind", "ahead", "words_behind", "words_ahead", "columns_ahead", "neighbours"]
         self.names = relative + own
-        self.first = np.empty((len(pairs), len(self.names)), np.float32)
-        for part in blocks(len(pairs), 1, _PAIRS_AT_ONCE):
-            self.first[part, len(relative) :] = np.column_stack([*self._own(pairs[part]).values()])
-        ranked = {name: self.first[:, self.names.index(name)].copy() for name in _RANKED}
-        self._rivals = {n: Rivals(pairs, x, len(table), table.sources) for n, x in ranked.items()}
+        first = np.empty((len(pairs), len(self.names)), np.float32)
+        parts = list(blocks(len(pairs), 1, _PAIRS_AT_ONCE))
+        found = map_blocks(self._own_rows, [pairs[at] for at in parts], "Comparing similar records")
+        for part, rows in zip(parts, found, strict=True):
+            first[part, len(relative) :] = rows
+        ranked = {name: first[:, self.names.index(name)].copy() for name in _RANKED}
+        self._rivals = Rivals(pairs, ranked, len(table), table.sources)
         self._neighbourhoods = Neighbourhoods(pairs, ranked["likeness"], len(table))
-        self.first[:, : len(relative)] = np.column_stack([*self._relative(pairs, ranked).values()])
+        first[:, : len(relative)] = np.array([*self._relative(pairs, ranked).values()]).T
+        self.first = first  # only now, or it would have gone to the workers
+
+    def _own_rows(self, pairs: Array) -> Array:
+        return np.array([*self._own(pairs).values()]).T
 
     def signals(self, pairs: Array) -> Array:
         own = self._own(pairs)
         return np.column_stack([*self._relative(pairs, own).values(), *own.values()])
 
     def _relative(self, pairs: Array, own: Signals) -> Signals:
-        leads = {name: rivals.leads(pairs, own[name]) for name, rivals in self._rivals.items()}
+        leads = self._rivals.leads(pairs, own)
         return {
-            "behind": leads["likeness"].clip(max=0).mean(axis=1),
-            "ahead": leads["likeness"].clip(0).mean(axis=1),
-            "words_behind": leads["words"].clip(max=0).mean(axis=1),
-            "words_ahead": leads["words"].clip(0).mean(axis=1),
-            "columns_ahead": leads["columns"].clip(0).mean(axis=1),
+            "behind": leads["likeness"].clip(max=0).mean(axis=0),
+            "ahead": leads["likeness"].clip(0).mean(axis=0),
+            "words_behind": leads["words"].clip(max=0).mean(axis=0),
+            "words_ahead": leads["words"].clip(0).mean(axis=0),
+            "columns_ahead": leads["columns"].clip(0).mean(axis=0),
             "neighbours": self._neighbourhoods.overlap(pairs),
         }
 
@@ -65,7 +72,7 @@ class Comparison:
             (4, len(self._columns), len(pairs)), np.float32
         )
         for n, column in enumerate(self._columns):
-            a, b = column.field.codes[pairs].T
+            a, b = column.field.codes[pairs.T]
             is_known[n], likeness[n] = (a > 0) & (b > 0), column.likeness(a, b)
             surprisal[n] = np.minimum(column.surprisal[a], column.surprisal[b])
             information[n] = np.minimum(column.information[a], column.information[b])
@@ -84,7 +91,7 @@ class Comparison:
         usual = entropy * np.array([[column.filled + 1e-6] for column in columns], np.float32)
         covered = (likeness * usual).sum(axis=0) / usual.sum()
         thin = (_ENOUGH - np.maximum(covered, shared.sum(axis=0) / self._nats)).clip(0)
-        are_copies = np.all([np.equal(*column.field.codes[pairs].T) for column in columns], axis=0)
+        are_copies = np.all([np.equal(*column.field.codes[pairs.T]) for column in columns], axis=0)
         found["columns"] = (likeness * entropy).sum(axis=0) / weight
         found |= {
             "likeness": (found["trigrams"] + found["columns"]) / 2,

@@ -2,32 +2,65 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from itertools import count
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from activecc._arrays import Array, blocks
+from activecc.models.fields import Field
 
 _LETTER_BITS = 21
-_CELLS_AT_ONCE = 1 << 23
+_CELLS_AT_ONCE = 1 << 22
+_VALUES_AT_ONCE = 20_000
 
 
-def words_of(values: Array) -> tuple[sparse.csr_matrix, Array]:
-    """Which words each value has, and those words."""
-    split = " \n ".join(values).split(" ")
-    codes, words = pd.factorize(np.array(["\n", "", *split], object))
-    value, is_word = np.cumsum(codes[2:] == 0), codes[2:] > 1
-    return incidence(value[is_word], codes[2:][is_word] - 2, len(values), len(words) - 2), words[2:]
+class Words(NamedTuple):
+    """The distinct `words` of some fields, and which of them each value has, field after field."""
+
+    words: Array
+    of_values: sparse.csr_matrix
+
+    @classmethod
+    def of(cls, fields: tuple[Field, ...]) -> Words:
+        values = np.concatenate([field.values for field in fields])
+        ids: dict[str, int] = defaultdict(count().__next__, {"\n": -1, "": -2})
+        parts = []
+        for part in blocks(len(values), 1, _VALUES_AT_ONCE):
+            split = " \n ".join(values[part]).split(" ")
+            codes = np.fromiter(map(ids.__getitem__, split), np.int32, len(split))
+            is_word = codes >= 0
+            parts.append((part.start + np.cumsum(codes == -1)[is_word], codes[is_word]))
+        words = np.array([*ids][2:], object)
+        rows, columns = map(np.concatenate, zip(*parts, strict=True))
+        return cls(words, incidence(rows, columns, len(values), len(words)))
+
+
+def letters_of(words: Array) -> Array:
+    """The code points of all words, with two spaces on either side of each."""
+    return np.frombuffer(f"  {'  '.join(words)}  ".encode("utf-32-le", "replace"), "<u4")
+
+
+def trigrams_at(letters: Array, starts: Array) -> tuple[Array, int]:
+    """A number for each of these trigrams, and how many distinct ones there are."""
+    keys = np.zeros(len(starts), np.int64)
+    for place in range(3):
+        keys <<= _LETTER_BITS
+        keys |= letters[place:][starts]
+    codes, distinct = pd.factorize(keys, size_hint=1 << 16)
+    return codes, len(distinct)
 
 
 def trigrams_of(words: Array) -> sparse.csr_matrix:
     """Which trigrams each word has, with a space at either end."""
-    text = f" {'  '.join(words)} ".encode("utf-32-le", "replace")
-    letters = np.frombuffer(text, "<u4").astype(np.int64)
-    keys = letters[:-2] << 2 * _LETTER_BITS | letters[1:-1] << _LETTER_BITS | letters[2:]
-    is_inside = letters[1:-1] != ord(" ")
-    codes, distinct = pd.factorize(keys[is_inside])
-    return incidence(np.cumsum(~is_inside)[is_inside] // 2, codes, len(words), len(distinct))
+    letters = letters_of(words)
+    starts = np.flatnonzero(letters[1:] != ord(" "))
+    codes, width = trigrams_at(letters, starts)
+    ends = np.r_[np.flatnonzero(letters[starts] == ord(" ")), len(starts)]
+    return binary(sparse.csr_matrix((np.ones(len(codes), bool), codes, ends), (len(words), width)))
 
 
 def incidence(rows: Array, columns: Array, n_rows: int, n_columns: int) -> sparse.csr_matrix:
@@ -41,11 +74,18 @@ def binary(counts: sparse.csr_matrix) -> sparse.csr_matrix:
     return counts
 
 
+def holders(terms: sparse.csr_matrix, n_rows: int) -> Array:
+    """How many of the first rows have each term."""
+    held, found = terms.indices[: terms.indptr[n_rows]], np.zeros(terms.shape[1], np.intp)
+    for part in blocks(len(held), 1, _CELLS_AT_ONCE):  # bincount makes a copy of twice the size
+        found += np.bincount(held[part], minlength=len(found))
+    return found
+
+
 def rarity(terms: sparse.csr_matrix, n_rows: int | None = None) -> Array:
     """Each term's inverse document frequency, in all rows or in the first `n_rows`."""
     n_rows = n_rows or terms.shape[0]
-    holders = np.bincount(terms.indices[: terms.indptr[n_rows]], minlength=terms.shape[1])
-    return (np.log((1 + n_rows) / (1 + holders)) + 1).astype(np.float32)
+    return (np.log((1 + n_rows) / (1 + holders(terms, n_rows))) + 1).astype(np.float32)
 
 
 def unit_rows(terms: sparse.csr_matrix, weights: Array) -> sparse.csr_matrix:

@@ -7,7 +7,7 @@ from activecc.experiments.people import make_people
 from activecc.models.fields import Field, FieldTable
 from activecc.models.linkage import blocking
 from activecc.models.linkage.agglomeration import components
-from activecc.models.linkage.blocking import blocked_pairs
+from activecc.models.linkage.terms import Words
 
 
 def table_of(columns, sources=None):
@@ -16,6 +16,10 @@ def table_of(columns, sources=None):
         codes, values = pd.factorize(np.array(["", *map(str.lower, map(str, cells))], object))
         fields.append(Field(name, "text", values, codes[1:]))
     return FieldTable(tuple(fields), sources)
+
+
+def blocked_pairs(table):
+    return blocking.blocked_pairs(table, Words.of(table.fields))
 
 
 def recall(pairs, truth):
