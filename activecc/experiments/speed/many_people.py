@@ -38,7 +38,7 @@ def _ours(people: pd.DataFrame, truth: Array) -> dict[str, float]:
     start = _clocks()
     session = open_session(people, duplicates=True)
     figures = _first_result(start, session.labels(), truth)
-    waits = []
+    waits: list[float] = []
     question = session.ask()
     while question is not None and len(waits) < ANSWERS:
         telling, _ = timed(session.tell, question, bool(truth[question.i] == truth[question.j]))

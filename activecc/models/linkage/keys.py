@@ -60,6 +60,7 @@ class Blocks:
             self.members = sparse.csr_matrix((weights, rows, ends), (len(sizes), n_rows))
             self.keys_of = self.members.T.tocsr()
             self.keys_of.data[:] = 1
+            reached(3)
 
 
 def _terms(

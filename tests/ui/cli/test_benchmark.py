@@ -1,4 +1,5 @@
 import sys
+from importlib.util import find_spec
 from itertools import count
 
 import numpy as np
@@ -90,3 +91,10 @@ def test_columns_shows_what_weighing_them_gains(cli, monkeypatch):
         float(line.split()[-3]) for line in lines if "default" in line or "given" in line
     )
     assert default > given + 0.3
+
+
+def test_scale_measures_splink_too_where_it_is_installed(cli):
+    runs = cli("benchmark scale --rows 2000 --json").json["runs"]
+    assert [run["tool"] for run in runs] == ["activecc", "Splink"][: 1 + bool(find_spec("splink"))]
+    assert all(run["rows"] == 2000 and run["F1"] > 0.8 and run["seconds"] > 0 for run in runs)
+    assert runs[0]["F1 at 50"] > runs[0]["F1"] and runs[0]["wait"] > 0
