@@ -70,7 +70,10 @@ def plot_scores(curves: pd.DataFrame, score: str) -> Figure:
     most = curves.groupby(["data", "method"])["answers"].transform("max")
     points = pd.concat([curves, curves[most == 0].assign(answers=curves["answers"].max())])
     points = points.assign(panel=points["data"], line=points["method"], mean=points[score])
-    return _panels(points.assign(margin=0.0), "answers", SCORES[score])
+    figure = _panels(points.assign(margin=0.0), "answers", SCORES[score])
+    for axes in figure.axes:  # or a thousandth would look like a great lead
+        axes.set_ylim(min(0.7, axes.get_ylim()[0]), 1.01)
+    return figure
 
 
 def plot_coherence(table: pd.DataFrame) -> Figure:

@@ -65,5 +65,5 @@ def beside_peers(runs: pd.DataFrame) -> pd.DataFrame:
     """The mean F1 by table, method and answers. The peers have figures for some tables' names."""
     peers = pd.read_csv(BUNDLED_FOLDER / "peers-duplicates.csv")
     peers = peers[peers["data"].isin(runs["data"])].replace({"method": _PEERS})
-    both = pd.concat([runs.assign(method="activecc"), peers])
+    both = pd.concat([runs.assign(method="activecc"), peers]).sort_values("data", kind="stable")
     return both.groupby(["data", "method", "answers"], sort=False)["f1"].mean().reset_index()

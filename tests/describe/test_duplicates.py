@@ -102,6 +102,12 @@ def test_merged_rows_keep_their_types_and_name_their_origin(frame, options):
     assert merged["cluster_name"][0] == "Ada" and session.summary()["name"].tolist() == ["Ada"]
 
 
+def test_linked_frames_count_their_rows_from_0(frame):
+    session = open_session(frame[:6], link=frame[5:])
+    assert session.to_frame()["source_row"].tolist() == [0, 1, 2, 3, 4, 5, 0, 1]
+    assert session.merged()["rows_2"][0] == [0, 7]
+
+
 def test_classes_are_not_merged(iris):
     with pytest.raises(ActiveCCError, match="duplicates=True"):
         Session(iris[0], random_state=0).merged()

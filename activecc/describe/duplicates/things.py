@@ -85,8 +85,7 @@ class Things:
         dataset, source = self.dataset, self.dataset.source
         if dataset.ids is not None:
             return np.array(dataset.ids, object)
-        numbers = row_numbers(source) if source.path else range(len(dataset))
-        names = np.array(list(map(str, numbers)), object)
+        names = np.array(list(map(str, row_numbers(source))), object)
         if source.parts and dataset.source_column:
             return np.fromiter(dataset.source_column, object) + ":" + names
         return names
@@ -149,9 +148,12 @@ class Things:
 
 
 def row_numbers(source: Source) -> list[int]:
-    """What a spreadsheet shows beside each row, in the file that the row came from."""
-    tables = [part.table for part in source.parts or [source]]
-    return [table.row_number(row) for table in tables for row in range(len(table))]
+    """What a spreadsheet shows beside each row in its own file. Without a file, its position."""
+    return [
+        part.table.row_number(row) if part.path else row
+        for part in source.parts or [source]
+        for row in range(len(part.table))
+    ]
 
 
 def origins(source: Source) -> dict[str, Any]:

@@ -111,9 +111,9 @@ def duplicates(args: DuplicatesArguments) -> None:
     if args.as_json:
         print_json({"runs": json_rows(runs)})
     else:
-        table = curves.pivot_table("f1", ["data", "method"], "answers")
+        table = curves.pivot_table("f1", ["data", "method"], "answers", sort=False)
         # A mean over fewer tables could not be set beside the others.
-        by_method = table.groupby("method")
+        by_method = table.groupby("method", sort=False)
         means = by_method.mean()[by_method.count() == len(tables)].dropna(how="all")
         if len(tables) > 1:
             table = pd.concat([table, pd.concat({"(mean)": means}, names=["data"])])

@@ -65,6 +65,11 @@ def compare(args: CompareArguments) -> None:
 def _check(args: CompareArguments, outputs: list[Path]) -> None:
     """Refuse now what would fail only after all the work."""
     for name in args.data:
+        if args.duplicates or (is_bundled(name) and name.lower() in WITH_DUPLICATES):
+            raise InputError(
+                "compare is about classes, and cannot find duplicates. To try a strategy on them: "
+                f"activecc simulate {name} --duplicates --strategy NAME"
+            )
         guard_outputs(name, outputs)
     check_table_path(args.out)
     for path in args.table or []:
@@ -94,11 +99,6 @@ def _datasets(names: list[str], options: DataOptions) -> dict[str, Any]:
     stems = {name: Path(name).stem for name in names}
     datasets = {}
     for name, stem in stems.items():
-        if is_bundled(name) and name.lower() in WITH_DUPLICATES:
-            raise InputError(
-                f"compare is about a few classes, and {name} holds duplicates. "
-                f"`activecc simulate {name} --duplicates --strategy NAME` tries a strategy on it."
-            )
         # The options about columns speak of the user's tables.
         dataset = load_data(name, DataOptions(scale=options.scale) if is_bundled(name) else options)
         if dataset.truth is None:

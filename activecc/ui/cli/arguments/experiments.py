@@ -143,6 +143,7 @@ class CompareArguments:
         str | None, option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None
     as_json: Json = False
+    duplicates: Annotated[bool, option("--duplicates", help="Is refused.", hidden=True)] = False
     columns: ColumnFlags
     file: FileFlags
 
