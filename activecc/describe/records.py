@@ -66,7 +66,8 @@ class Records:
 
     def name(self, row: int) -> str:
         """A row's number is followed by its file's name, if there are two files."""
-        is_ambiguous = self._dataset.source.parts and self._dataset.ids is None
+        source = self._dataset.source
+        is_ambiguous = source.parts and source.path and self._dataset.ids is None
         return self.name_in_list(row) + (f" of {self.list_of(row)}" if is_ambiguous else "")
 
     def name_in_list(self, row: int) -> str:

@@ -19,7 +19,8 @@ _LONGEST_NAME = 12
 def with_reasons(views: DuplicateViews, i: int, j: int, most: int | None = None) -> Table:
     """Cells are cut after `most` characters."""
     i, j = views.in_order((i, j))
-    lines = views.compared(i, j)
+    # A window holds few lines, and a cell that only one row has tells the least.
+    lines = sorted(views.compared(i, j), key=lambda line: line.verdict == "missing")
     has_reasons = any(line.reason for line in lines)
     table = Table(box=box.HORIZONTALS, expand=True, pad_edge=False, border_style="dim")
     table.add_column(style="dim", max_width=_LONGEST_NAME, overflow="fold")

@@ -18,6 +18,7 @@ def test_a_team_answers_on_two_linked_files(cli, contacts):
                 assert files[file]["name"][row] == name
         is_same = sheet["phone (A)"] == sheet["phone (B)"]
         sheet.assign(answer=is_same.map({True: "same", False: "no"})).to_csv(path, index=False)
+    files["b.csv"][::-1].to_csv("b.csv", index=False)  # meanwhile, its owner has sorted it
     back = "--read-sheet round.Al.csv --read-sheet round.Bo.csv"
     done = cli(f"{label} {back} --write-sheet round.csv --json")
     assert done.err.count("4 new answers") == 2

@@ -14,6 +14,7 @@ def is_same(rows):
     return rows[0] % 60 == rows[1] % 60
 
 
+@pytest.mark.slow
 def test_two_files_are_linked_on_the_page_and_exported_merged(
     contacts, needs, cli, start, visit, person, expect
 ):

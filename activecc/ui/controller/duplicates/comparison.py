@@ -11,6 +11,7 @@ from activecc._text import printable
 from activecc.describe.records import shown
 from activecc.features.dataset import Dataset
 from activecc.io.tables import Column, fold
+from activecc.io.tables.linked import LinkedTable
 from activecc.models.fields import Evidence, FieldTable
 from activecc.ui.controller.duplicates.differences import (
     DIFFERS,
@@ -62,7 +63,9 @@ class RecordComparer:
     def __init__(self, dataset: Dataset, table: FieldTable) -> None:
         self._fields = {field.name: field for field in table.fields}
         self.text = lru_cache(_KEPT_CELLS)(shown)  # a large table is slow to read out of order
-        own = set(dataset.fields) - {dataset.source_column}
+        own = {column for column in dataset.fields if column is not dataset.source_column}
+        if isinstance(linked := dataset.table, LinkedTable):
+            own = {column for column in own if not linked.is_joined(column)}
         columns = (column for column in dataset.shown if column in own)
         self.columns = sorted(columns, key=lambda c: not self.is_compared(c))[:_MOST_COLUMNS]
 

@@ -70,12 +70,16 @@ def test_a_spot_check_gets_no_reasons(controller):
 
 
 def test_linked_rows_are_named_as_in_their_own_files(contacts):
-    controller = seated(contacts.with_name("a.csv"), link=contacts.with_name("b.csv"))
+    theirs = pd.read_csv(other := contacts.with_name("b.csv"))
+    theirs[["first", "last"]] = theirs.pop("name").str.split(expand=True)
+    theirs.to_csv(other, index=False)
+    controller = seated(contacts.with_name("a.csv"), link=other)
     pair = cards.pair(controller, 61, 1)
     assert [pair[side]["name"] for side in "ab"] == ["row 3 of a.csv", "row 3 of b.csv"]
     assert (pair["b"]["list"], pair["b"]["name_in_list"]) == ("b.csv", "row 3")
     assert [line["name"] for line in pair["compared"]] == ["name", "address", "phone"]
     assert [one["matched"] for one in counts(controller.views)["lists"]] == [20, 20]
+    assert seated(pd.read_csv(contacts)[:60], link=theirs).name(61) == "row B:1"
 
 
 def test_only_groups_are_listed_in_pages_with_the_doubtful_first(controller):
