@@ -34,6 +34,8 @@ class Engine:
 
     `reading` says how the user asked for the features to be made.
 
+    A model without features has its data known by the fingerprint of the `records`.
+
     Attributes
     ----------
     X : the features, if the model has any
@@ -41,7 +43,13 @@ class Engine:
     """
 
     def __init__(
-        self, first: Model, n_rows: int, settings: Settings, log: EventLog, reading: str = ""
+        self,
+        first: Model,
+        n_rows: int,
+        settings: Settings,
+        log: EventLog,
+        reading: str = "",
+        records: str = "",
     ) -> None:
         self.first, self.n_rows, self.settings, self.log = first, n_rows, settings, log
         self.X, self.sample = None, np.arange(0, n_rows, 1 + n_rows // _SAMPLE)
@@ -52,7 +60,7 @@ class Engine:
         askable = np.arange(n_rows) if settings.askable is None else np.array(settings.askable)
         self.rows = AskableRows(self.X, askable)
         self.warned_of_clusters = False
-        self._reading = reading
+        self._reading, self._records = reading, records
         self._history = ModelHistory(first, n_rows)
         self._snapshot: Snapshot | None = None
         self._recall: Recall | None = None
@@ -60,7 +68,7 @@ class Engine:
     @cached_property
     def keys(self) -> tuple[str, str]:
         """Digests of what the results rest on: what may just change, and what the user set."""
-        features = "" if self.X is None else features_fingerprint(self.X)
+        features = self._records if self.X is None else features_fingerprint(self.X)
         # Another machine or library may round otherwise, which shows in the first chances.
         probes = self.first.p_same(np.arange(min(_PROBES, self.n_rows) // 2 * 2).reshape(-1, 2))
         settings = self.settings.stored()

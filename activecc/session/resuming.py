@@ -20,7 +20,8 @@ def resume(
 ) -> Engine:
     def fresh() -> Engine:
         log = EventLog((), n_rows, store.inherited if isinstance(store, Journal) else ())
-        return Engine(first, n_rows, settings, log, reading)
+        records = store.fingerprint if isinstance(store, Journal) else ""
+        return Engine(first, n_rows, settings, log, reading, records)
 
     if store is None:
         return fresh()

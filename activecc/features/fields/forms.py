@@ -48,6 +48,7 @@ _MEASURE_NAME = _any_word(
 )
 _DATE_NAME = _any_word(r"\w*date \w*datum dob born birth\w* day")
 _PHONE = re.compile(r"\+\d[\d ().\-/]{7,}|(1[-. ])?(\(\d{2,5}\) ?|\d{3}[-. ])\d{3,4}[-. ]\d{4}\b.*")
+_PREFIXED = re.compile(r"[A-Za-z]+-?\d+")  # R-12 is no debt in rand
 _ADDRESS = re.compile(r"\S+@\S+\.\w+|(?:https?://|www\.)\S+")
 _PROSE = re.compile(rf"(?<!\S)[^\W\d_]{{4,}}[.,]?(?!\S)|[{UNSPACED}].*[{UNSPACED}]")
 _MOSTLY = 0.7
@@ -151,7 +152,7 @@ def _are_measures(name: str, texts: Sequence[str]) -> bool:
     is_named = bool(_MEASURE_NAME.search(name))
     if not is_named and (_KEY_NAME.search(name) or _CODE_NAME.search(name)):
         return False
-    written = [take_apart(text) for text in texts]
+    written = [take_apart(text) for text in texts if not _PREFIXED.fullmatch(text)]
     # Beside 12, 12a is a house and 12b too, and no size in bytes.
     numbers = [n for n in written if n and (n.currency or not n.unit or is_known_unit(n.unit))]
     marked = [n for n in numbers if len(n.unit) > 1 or n.currency or re.search(r"[.,]\d", n.digits)]

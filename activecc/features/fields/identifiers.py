@@ -44,6 +44,14 @@ def is_identifier(field: Field, others: Sequence[Field], sources: Array | None) 
     return (is_named or is_counted) and not _joins_alike_rows(field.codes, rows, others)
 
 
+def names_lists(field: Field, sources: Array | None) -> bool:
+    """Whether each list has one value of its own in it, such as its name."""
+    if sources is None or np.bincount(sources).min() < 2 or len(field.values) != sources.max() + 2:
+        return False
+    first = field.codes[np.unique(sources, return_index=True)[1]]
+    return bool(first.all() and (first[sources] == field.codes).all())
+
+
 def _is_counted(values: Array) -> bool:
     """Whether these are all the numbers from 0 or 1 up to some other."""
     if not all(value.isdecimal() and len(value) < 10 for value in values):

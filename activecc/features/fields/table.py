@@ -10,7 +10,7 @@ from activecc._progress import progress
 from activecc.errors import InputError
 from activecc.features.features import told_kinds
 from activecc.features.fields.forms import FORMS, Form, guess_form, is_shared_key
-from activecc.features.fields.identifiers import is_identifier, is_named_id
+from activecc.features.fields.identifiers import is_identifier, is_named_id, names_lists
 from activecc.features.fields.reading import Piece, field_of, settled
 from activecc.features.options import DataOptions
 from activecc.io.tables import Column
@@ -51,13 +51,18 @@ class Fields:
             for name in self._may_be_ids
             if is_identifier(found[name], [f for f in telling if f.name != name], sources)
         ]
-        if len(ids) == len(found):  # a bare list of codes is compared by their spelling
+        ids += [
+            name for name in found if name not in self._told and names_lists(found[name], sources)
+        ]
+        if len(set(ids)) == len(found):  # a bare list of codes is compared by their spelling
             ids = [name for name in ids if telling and is_named_id(name)]
         self.forms = {name: self.forms[name] for name in found if name not in ids}
         self.kinds = {column.name: "empty" for column in columns} | dict.fromkeys(ids, "identifier")
         self.summaries = {name: _UNUSED[kind] for name, kind in self.kinds.items()}
         for name, form in self.forms.items():
             self.kinds[name], self.summaries[name] = FORMS[form.name]
+            if sources is not None and np.ptp(sources[found[name].codes > 0]) == 0:
+                self.summaries[name] = f"{form.name} in one list only, sought in the others' words"
         self.table = FieldTable(tuple(found[name] for name in self.forms), sources)
         self.X = np.column_stack([field.codes for field in self.table.fields])
 

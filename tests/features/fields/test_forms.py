@@ -63,6 +63,7 @@ def test_a_text_is_folded(cell, form):
         ("x", ["02134", 2134, 2134.0, "2134.0", "02134-1234"], "12134"),
         ("postcode", ["SW1A 1AA", "sw1a1aa"], "SW1A 2AA"),
         ("x", [1998, 1998.0, "1998.0", "(1998)."], 1999),
+        ("x", ["R-12", "r12"], "R-13"),
         ("x", ["12", 12, "12.0"], "12a"),
         ("x", ["KX-TS108W", "kxts108w", "KX TS108 W"], "KX-TS108B"),
         ("x", ["Ann.Lee@Example.com", "mailto:ann.lee@example.com"], "bo@example.com"),
@@ -138,6 +139,12 @@ def test_what_names_a_row_is_no_evidence(people):
         assert list(read(data)) == ["first_name", "surname", "address"]
         assert data.summaries["z"] == "left out: an identifier"
     assert "row" in read(dataset(frame, category=("row",)))
+
+
+def test_a_column_that_only_tells_the_lists_apart_is_no_evidence(people):
+    lists = {"shop": ["a", "b"] * 150, "site": ["a.example", "b.example"] * 150, "land": "UK"}
+    found = read(dataset(people[0].assign(**lists), source_column="shop"))
+    assert list(found) == [*people[0], "land"]
 
 
 def test_a_key_that_the_rows_of_a_thing_share_is_evidence(people):

@@ -235,3 +235,12 @@ def test_ids_may_start_anew_in_each_list_of_one_table(cli, files):
     cli("label c.csv --source-column shop --id-column id", keys="y\n")
     cli("export c.csv.journal.jsonl -c pairs.csv")
     assert {*pd.read_csv("pairs.csv").iloc[0, :2].str[:2]} == {"x:", "y:"}
+
+
+def test_ids_last_if_only_the_last_rows_of_a_long_list_change_places(tmp_path):
+    frame, journal = make_people(400)[0], tmp_path / "j.jsonl"
+    with open_session(frame, duplicates=True, journal=journal) as session:
+        before = session.to_frame()["cluster"].to_numpy()
+    order = np.r_[:398, 399, 398]
+    with open_session(frame.iloc[order], journal=journal) as session:
+        assert session.labels().tolist() == before[order].tolist()
