@@ -12,9 +12,10 @@ from activecc.ui.web import payloads
 
 
 def overview(controller: AnnotatorController, extent: payloads.Extent) -> Json:
-    """Large data is counted only when the page asks for that, in a pause."""
+    """What takes the clusters of large data waits until the page asks for it, in a pause."""
     views, session = duplicate_views(controller.views), controller.session
-    is_exact = extent.exact or views.is_counted
+    if not (extent.exact or views.is_counted):
+        return payloads.progress(controller) | {"exact": False}
     own = set(map(id, session.undoable(controller.annotator)))
     undoable = {id(event): n for n, event in enumerate(session.events) if id(event) in own}
 
@@ -23,5 +24,5 @@ def overview(controller: AnnotatorController, extent: payloads.Extent) -> Json:
         ends = {"a": record(controller, deed.a), "b": record(controller, deed.b)}
         return ends | {"deed": deed.done, "same": deed.same, "step": undoable.get(id(step))}
 
-    found = {"exact": is_exact, "counts": counts(views) if is_exact else None}
-    return payloads.progress(controller, extent, shaping) | found
+    lists = payloads.answer_lists(controller, extent, shaping)
+    return payloads.progress(controller) | lists | {"exact": True, "counts": counts(views)}

@@ -66,12 +66,8 @@ class Extent(BaseModel):
     exact: bool = False
 
 
-def progress(controller: AnnotatorController, extent: Extent, shaping: ShowsShaping) -> Json:
-    """What is shown for any session: the advice, the accuracy and the lists of answers."""
-    session, views = controller.session, controller.views
-    doubts, advice = views.doubts(), session.advice()
-    standing = [entry for entry in views.history() if entry.stands]
-    latest = sorted(standing, key=lambda entry: -entry.place)[: extent.history]
+def progress(controller: AnnotatorController) -> Json:
+    session, views, advice = controller.session, controller.views, controller.session.advice()
     return {
         "version": controller.version,
         "stamp": session.n_events,
@@ -79,6 +75,15 @@ def progress(controller: AnnotatorController, extent: Extent, shaping: ShowsShap
         "answers": session.n_questions,
         "advice": {"stop": bool(advice.stop), "message": advice.message},
         "accuracy": {"measured": views.accuracy(), "otherwise": UNMEASURED, "size": USUAL_SIZE},
+    }
+
+
+def answer_lists(controller: AnnotatorController, extent: Extent, shaping: ShowsShaping) -> Json:
+    """The history, and the answers that are set aside."""
+    doubts = controller.views.doubts()
+    standing = [entry for entry in controller.views.history() if entry.stands]
+    latest = sorted(standing, key=lambda entry: -entry.place)[: extent.history]
+    return {
         "history": [_history_item(controller, entry, shaping) for entry in latest],
         "history_count": len(standing),
         "doubts": [_doubt(controller, doubt) for doubt in doubts.listed(extent.doubts)],
@@ -107,7 +112,8 @@ def overview(controller: AnnotatorController, extent: Extent) -> Json:
         for group, cluster in zip(groups, survey.clusters, strict=True)
         if cluster.id in carded
     ]
-    return progress(controller, extent, _shaping) | {
+    common = progress(controller) | answer_lists(controller, extent, _shaping)
+    return common | {
         "dependence": cards.dependence(controller),
         "groups": groups,
         "clusters": clusters,

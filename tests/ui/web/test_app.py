@@ -230,3 +230,15 @@ def test_what_has_no_meaning_for_a_session_is_refused(connect, contact_data):
         do(client, "refine", cluster=int(session.labels([0])[0])),
     ]
     assert [response.status_code for response in refused] == [400] * 4 and not session.events
+
+
+def test_large_duplicates_are_clustered_only_on_request(connect, contact_data, monkeypatch):
+    monkeypatch.setattr("activecc.ui.controller.duplicates.views._ROWS_COUNTED_AT_ONCE", 10)
+    client, _ = connect(data=contact_data)
+    assert do(client, "take-out", things=[[60, 2]]).status_code == 200
+    with monkeypatch.context() as patched:
+        patched.setattr("activecc.models.linkage.LinkageModel.partition", None)
+        assert client.post("/api/step", json=step_for(client, same=None)).status_code == 200
+        assert not client.get("/api/overview").json()["exact"]
+    counted = client.get("/api/overview", params=client.params.set("exact", True)).json()
+    assert counted["counts"]["duplicates"] == 19 and counted["history_count"] == 2

@@ -135,9 +135,11 @@ function drawOverview(next, isHeld) {
   part("advice").textContent = overview.advice.message;
   part("advice").classList.toggle("stop", overview.advice.stop);
   drawAccuracy(overview.accuracy, step);
-  countOn("history", overview.history_count);
-  countOn("doubts", overview.doubt_count, overview.doubt_count > overview.settled_count);
-  drawPanels(overview, { step, showMore, ...face.actions }, isHeld);
+  if (overview.history) {
+    countOn("history", overview.history_count);
+    countOn("doubts", overview.doubt_count, overview.doubt_count > overview.settled_count);
+    drawPanels(overview, { step, showMore, ...face.actions }, isHeld);
+  }
   countSoon();
   return face.drawOverview(isHeld);
 }
