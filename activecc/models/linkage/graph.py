@@ -22,6 +22,7 @@ from activecc.models.linkage.terms import Words
 _SEARCHED_IN_FULL = 10_000  # rows
 WORKING_PAIRS = 80_000
 _DOUBTED_PAIRS = 3_000  # around which the working set of a larger table is drawn
+_LARGEST_SHARE = 0.02  # of the working set, for one thing
 
 
 @dataclass(frozen=True)
@@ -68,9 +69,14 @@ class Candidates:
         turn = np.random.default_rng(self._seed).exponential(size=len(odds)) / doubt
         doubted = whole.pairs[np.argsort(turn)[:_DOUBTED_PAIRS]].ravel()
         linked = components(whole.pairs[odds > 0], len(whole.rows))
-        is_small = np.bincount(linked)[linked] * _DOUBTED_PAIRS <= 2 * WORKING_PAIRS
-        is_wanted = np.isin(linked, linked[doubted]) & is_small
-        is_wanted[doubted] = True
+        n_pairs = np.bincount(linked[whole.pairs].ravel(), minlength=len(linked)) / 2
+        # The things come whole and in turn, while there is room. A huge one would take it all.
+        things = pd.unique(linked[doubted])
+        is_huge = n_pairs > _LARGEST_SHARE * WORKING_PAIRS
+        things = things[~is_huge[things]]
+        things = things[n_pairs[things].cumsum() <= WORKING_PAIRS]
+        is_wanted = np.isin(linked, things)
+        is_wanted[doubted[is_huge[linked[doubted]]]] = True
         return whole.among(is_wanted)
 
     def signals(self, pairs: Array) -> Array:
