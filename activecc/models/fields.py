@@ -19,7 +19,7 @@ class Field:
     kind : how two values are compared
         A text is words in lower case, parted by single spaces. A code, such as a postcode or a
         phone number, is letters and digits alone. A number is a magnitude that `float` reads, and
-        a date is written as 19981231.
+        a date is written as 19981231, unless it was mistyped.
     values : the distinct values, as an array of `str` objects. The first is "", for a gap
     codes : each row's place among the values
     """

@@ -175,6 +175,9 @@ class ComparesRecords(Protocol):
     def neighbours(self) -> Array:
         """All the pairs of records that it has considered. It takes no others for a match."""
 
+    def overlaps(self, first: Array, second: Array) -> Array:
+        """For each two pairs, the chance that they lie between the same two things."""
+
     def clearest_matches(self) -> Array:
         """Some pairs of records that are not copies and leave little doubt, the clearest first."""
 

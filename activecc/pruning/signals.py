@@ -32,8 +32,8 @@ def signals(model: Model, pairs: Array, same: Array) -> dict[str, Array]:
     """Scores that rise with the chance of "same". `same` is the side that the votes favour."""
     odds = model.left_out_odds()
     found = {"offset": np.ones(len(pairs)), "model": odds}
-    if not isinstance(model, HasGeometry):
-        return found | {"rank": _rank(pairs, -odds)}
+    if not isinstance(model, HasGeometry):  # no other signal then shares the model's weight
+        return found | {"model": odds / USUAL_SLOPE, "rank": _rank(pairs, -odds)}
     lengths = model.distance.paired(*pairs.T)
     return found | _by_geometry(model, pairs, same) | {"rank": _rank(pairs, lengths)}
 

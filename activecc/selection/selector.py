@@ -12,7 +12,7 @@ from activecc.constraints import ConstraintSet
 from activecc.errors import InputError
 from activecc.measures.dissimilarity import Dissimilarity
 from activecc.measures.overlap import pair_coherence
-from activecc.models.protocol import ByRow, Candidate, HasGeometry, Model
+from activecc.models.protocol import ByRow, Candidate, ComparesRecords, HasGeometry, Model
 from activecc.selection.batches import Forest, spread
 from activecc.selection.eligibility import Eligibility
 from activecc.selection.question import Question
@@ -140,9 +140,12 @@ def _worth(candidate: Candidate) -> float:
 
 def expected_coherence(model: Model, held: ConstraintSet, pairs: Array, p_same: Array) -> Array:
     """p × the graded coherence as a must-link, plus (1 − p) × that as a cannot-link."""
+    ml, cl = (held.pairs[mask][-_COHERENCE_SAMPLE:] for mask in (held.must_link, ~held.must_link))
+    if isinstance(model, ComparesRecords):  # few pairs overlap at all, so the worst one counts
+        clashes = (model.overlaps(pairs, others).max(axis=1, initial=0) for others in (cl, ml))
+        return 1 - p_same * next(clashes) - (1 - p_same) * next(clashes)
     if not isinstance(model, HasGeometry):
         return np.ones(len(pairs))
-    ml, cl = (held.pairs[mask][-_COHERENCE_SAMPLE:] for mask in (held.must_link, ~held.must_link))
     rows, places = np.unique(np.vstack([pairs, ml, cl]), return_inverse=True)
     distance = Dissimilarity(model.embedded(rows))
     pairs, ml, cl = np.split(places.reshape(-1, 2), [len(pairs), len(pairs) + len(ml)])

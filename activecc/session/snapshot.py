@@ -41,8 +41,11 @@ class Snapshot:
             for name in history.states[0]:
                 shapes = arrays[f"{name}.shapes"]
                 parts = np.split(arrays[name], np.cumsum(shapes.prod(axis=1)))
-                for count, part, shape in zip(counts, parts, shapes, strict=False):
-                    states[count][name] = part.reshape(shape).copy()
+                distinct = [
+                    p.reshape(shape).copy() for p, shape in zip(parts, shapes, strict=False)
+                ]
+                for count, place in zip(counts, arrays[f"{name}.places"], strict=True):
+                    states[count][name] = distinct[place]
             checked = zip(counts, seals, self._seals(path, counts), strict=True)
             history.states |= {n: states[n] for n, stored, own in checked if stored == own}
             history.path, self._written = list(path), path[: max(history.states)]
@@ -55,7 +58,10 @@ class Snapshot:
         counts = sorted(states := self._history.thinned())
         arrays = {"counts": np.array(counts), "seals": np.array(self._seals(path, counts))}
         for name in states[0]:
-            parts = [states[count][name] for count in counts]
+            # An array that many states share is written once. It may be as long as the data.
+            shared = [id(states[count][name]) for count in counts]
+            _, firsts, arrays[f"{name}.places"] = np.unique(shared, True, True)
+            parts = [states[counts[first]][name] for first in firsts]
             arrays[name] = np.concatenate([part.ravel() for part in parts])
             arrays[f"{name}.shapes"] = np.array([part.shape for part in parts])
         self._written = list(path)

@@ -46,12 +46,14 @@ class Dendrogram:
     ----------
     parts, clusters : for each row
     marks : by cluster, those of all its rows
+    degrees : by part, how many candidates its rows have
     join_of : for each pair, the number of the join that put its rows in one part, or −1
     """
 
     parts: Array
     clusters: Array
     marks: Array
+    degrees: Array
     rounds: list[Round]
     join_of: Array
 
@@ -75,14 +77,15 @@ def agglomerate(pairs: Array, odds: Array, rules: Rules) -> Dendrogram:
     link_of, join_of = np.arange(len(live)), np.full(len(pairs), -1)
     rounds: list[Round] = []
     n_joins = 0
+    degrees = np.bincount(pairs.ravel(), minlength=n_rows)
     while True:
-        means = totals / counts
+        means = link_odds(totals, counts, ends, sizes, degrees)
         hopeful = np.flatnonzero(means > 0)
         sides = clusters[ends[hopeful]]
         is_free = are_free(sides, marks, clusters[rules.apart])
         hopeful, sides = hopeful[is_free], sides[is_free]
         if not len(hopeful):
-            return Dendrogram(parts, clusters, marks, rounds, join_of)
+            return Dendrogram(parts, clusters, marks, degrees, rounds, join_of)
         best = hopeful[_mutually_best(sides, means[hopeful], ends[hopeful], n_rows)]
 
         two = ends[best]
@@ -92,6 +95,7 @@ def agglomerate(pairs: Array, odds: Array, rules: Rules) -> Dendrogram:
             Round(kept, ended, means[best], np.c_[sizes[kept], sizes[ended]], into == out_of)
         )
         sizes[kept] += sizes[ended]
+        degrees[kept] += degrees[ended]
         marks[into] |= marks[out_of]
         parts, clusters = _renamed(parts, ended, kept), _renamed(clusters, out_of, into)
 
@@ -106,6 +110,16 @@ def agglomerate(pairs: Array, odds: Array, rules: Rules) -> Dendrogram:
         totals, counts = np.bincount(new, totals[stays]), np.bincount(new, counts[stays])
         goes_on = stays[link_of]
         live, link_of = live[goes_on], new[(np.cumsum(stays) - 1)[link_of[goes_on]]]
+
+
+def link_odds(totals: Array, counts: Array, ends: Array, sizes: Array, degrees: Array) -> Array:
+    """The mean odds of a link's candidate pairs, times the share of its pairs that are candidates.
+
+    Else a few look-alikes would chain large things together. A row has only so many candidates.
+    """
+    a, b = ends.T
+    possible = np.minimum(sizes[a] * sizes[b], np.minimum(degrees[a], degrees[b]))
+    return totals / counts + np.log(counts / possible)
 
 
 def are_free(sides: Array, marks: Array, apart: Array) -> Array:
@@ -140,8 +154,9 @@ def distinct_pairs(pairs: Array) -> tuple[Array, Array]:
 
 def _mutually_best(sides: Array, means: Array, ends: Array, n_rows: int) -> Array:
     # Ties fall by a hash, or a chain of equal records would take a round for each.
-    rank = np.empty(len(means), np.intp)
-    rank[np.lexsort((pd.util.hash_array(pair_keys(ends)), means))] = np.arange(len(means))
+    # The bits of positive floats are in the order of their values.
+    noise = pd.util.hash_array(pair_keys(ends)) >> np.uint64(_ROW_BITS + 1)
+    rank = means.astype(np.float32).view(np.int32).astype(np.int64) << _ROW_BITS | noise.astype(int)
     best = np.full(n_rows, -1)
     np.maximum.at(best, sides.ravel(), rank.repeat(2))
     return (best[sides[:, 0]] == rank) & (best[sides[:, 1]] == rank)

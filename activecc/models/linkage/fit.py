@@ -5,54 +5,93 @@ from __future__ import annotations
 from functools import cached_property
 
 import numpy as np
+from scipy.special import expit, logit
 
 from activecc._arrays import Array
-from activecc.annotators.rates import TYPICAL_ERROR, estimate_rates, stated_rates
+from activecc.annotators.rates import estimate_rates, stated_rates
 from activecc.annotators.votes import Votes
 from activecc.constraints import ConstraintSet
 from activecc.constraints.consistent import sift, without_conflicts
 from activecc.models.linkage.agglomeration import Rules
-from activecc.models.linkage.graph import Candidates, Graph
+from activecc.models.linkage.coherence import overlaps, support
+from activecc.models.linkage.graph import CandidatePairs, Graph
 from activecc.models.linkage.identities import Identities
 from activecc.models.linkage.links import Links
 from activecc.models.linkage.regression import Weights
+
+# Error rates. The first look at the answers is wary, or the weights would bend to their mistakes
+# and hide them. And even a right answer on an odd pair should teach little about other pairs.
+_WARY, _ODD = 0.12, 0.08
+_NEVER_SURE = 0.005  # that two records are one thing, or are not, by their looks alone
 
 
 class Fit:
     """All that follows from some votes, worked out when it is first needed."""
 
-    def __init__(self, candidates: Candidates, votes: Votes, error_rate: float | None) -> None:
+    def __init__(self, candidates: CandidatePairs, votes: Votes, error_rate: float | None) -> None:
         self.candidates, self.votes, self._error_rate = candidates, votes, error_rate
+
+    def of(self, votes: Votes) -> Fit:
+        return self if votes is self.votes else Fit(self.candidates, votes, self._error_rate)
 
     @cached_property
     def _signals(self) -> Array:
         return self.candidates.signals(self.votes.pairs).astype(float)
 
     @cached_property
-    def _taught(self) -> Array:
-        return self.votes.log_odds(stated_rates(TYPICAL_ERROR / 2, len(self.votes.names)))
+    def _warily(self) -> Array:
+        return self.votes.log_odds(stated_rates(_WARY, len(self.votes.names)))
 
     @cached_property
-    def weights(self) -> Weights:
-        return self.candidates.prior.given(self._signals, self._taught)
+    def _prior(self) -> Weights:
+        return self.candidates.prior.widened(self._signals, self._warily)
 
     @cached_property
-    def left_out_odds(self) -> Array:
-        return self.weights.left_out_odds(self._signals, self._taught)
+    def _rates(self) -> Array:
+        votes, voted = self.votes, self._warily
+        weights = self._prior.given(self._signals, voted)
+        return estimate_rates(votes, self._left_out(weights, voted, voted), self._error_rate)
 
     @cached_property
     def voted(self) -> Array:
         """What the votes on each pair add to its log odds."""
-        return self.votes.log_odds(estimate_rates(self.votes, self.left_out_odds, self._error_rate))
+        return self.votes.log_odds(self._rates)
+
+    @cached_property
+    def _taught(self) -> Array:
+        return self.votes.log_odds(self._rates.clip(_ODD))
+
+    @cached_property
+    def weights(self) -> Weights:
+        return self._prior.given(self._signals, self._taught)
+
+    @cached_property
+    def left_out_odds(self) -> Array:
+        return self._left_out(self.weights, self._taught, self.voted)
+
+    def p_same(self, pairs: Array) -> Array:
+        return expit(self.weights.odds(self.candidates.signals(pairs))) * self._may_match(pairs)
+
+    def _may_match(self, pairs: Array) -> Array:
+        sources = self.candidates.table.sources
+        return np.ones(len(pairs), bool) if sources is None else np.not_equal(*sources[pairs].T)
+
+    def _left_out(self, weights: Weights, taught: Array, voted: Array) -> Array:
+        pairs = self.votes.pairs
+        if not len(pairs):
+            return np.empty(0)
+        chance = expit(weights.left_out_odds(self._signals, taught)) * self._may_match(pairs)
+        parallel = overlaps(self.candidates.working, weights, pairs, pairs)
+        return logit(_NEVER_SURE + (1 - 2 * _NEVER_SURE) * chance) + support(parallel, voted)
 
     @cached_property
     def believed(self) -> ConstraintSet:
         """The answers that are likelier right than wrong, less the weakest of each conflict."""
         votes = self.votes
-        support = np.where(votes.same, 1, -1) * (self.left_out_odds + self.voted)[votes.pair_of]
-        return votes.constraints[without_conflicts(votes.constraints, -support, support > 0)]
+        backing = np.where(votes.same, 1, -1) * (self.left_out_odds + self.voted)[votes.pair_of]
+        return votes.constraints[without_conflicts(votes.constraints, -backing, backing > 0)]
 
-    def links(self, graph: Graph, kept: ConstraintSet, people: Identities) -> tuple[Array, Links]:
+    def links(self, graph: Graph, kept: ConstraintSet, people: Identities) -> Links:
         """The graph's pairs and the answered ones, and links that satisfy the `kept` answers."""
         answered = self.votes.pairs
         rows = graph.rows
@@ -66,7 +105,7 @@ class Fit:
         odds = np.r_[self.weights.odds(graph.signals), self.weights.odds(self._signals[is_added])]
         voted = np.zeros(len(pairs))
         voted[at] = self.voted
-        return rows[pairs], Links(pairs, odds, voted, self._rules(rows, kept, people))
+        return Links(rows, pairs, odds, voted, self._rules(rows, kept, people))
 
     def _rules(self, rows: Array, kept: ConstraintSet, people: Identities) -> Rules:
         """A person's group holds on to its rows, unless an answer says otherwise."""

@@ -46,7 +46,7 @@ class Graph:
         return Graph(self.rows[is_wanted], place[self.pairs[is_inside]], self.signals[is_inside])
 
 
-class Candidates:
+class CandidatePairs:
     """All that is known of a table before any answer."""
 
     def __init__(self, table: FieldTable, seed: int, askable: Array | None) -> None:

@@ -9,13 +9,21 @@ import pandas as pd
 from scipy.special import expit
 
 from activecc._arrays import Array
-from activecc.models.linkage.agglomeration import Rules, agglomerate, distinct_pairs, pair_keys
+from activecc.models.linkage.agglomeration import (
+    Rules,
+    agglomerate,
+    distinct_pairs,
+    link_odds,
+    pair_keys,
+)
+
+_SUREST = 6.0  # the log odds of a link by its looks alone, so that two answers outweigh any
 
 
 class Links:
     """A link is all the pairs between two parts: those that were joined, and then those left.
 
-    `voted` is what the answers add to the log odds of each of the `pairs`.
+    `pairs` are places among the `rows`, and `voted` is what the answers add to their `pair_odds`.
 
     Attributes
     ----------
@@ -25,37 +33,41 @@ class Links:
     reach : the pairs of rows between them
     """
 
-    def __init__(self, pairs: Array, odds: Array, voted: Array, rules: Rules) -> None:
-        self.dendrogram = tree = agglomerate(pairs, odds, rules)
+    def __init__(
+        self, rows: Array, pairs: Array, pair_odds: Array, voted: Array, rules: Rules
+    ) -> None:
+        self.rows, self.pairs, self.pair_odds = rows, pairs, pair_odds
+        self.dendrogram = tree = agglomerate(pairs, pair_odds, rules)
         joins, is_left = tree.joins, tree.join_of < 0
         left, self._ends = distinct_pairs(tree.parts[pairs[is_left]])
-        self._n_joins = n_joins = len(joins.odds)
+        self._n_joins = len(joins.odds)
         self.link_of = tree.join_of.copy()
-        self.link_of[is_left] = n_joins + left
-        means = np.bincount(left, odds[is_left]) / np.bincount(left).clip(1)
-        self.unvoted = np.r_[joins.odds, means]
-        votes = np.bincount(self.link_of, voted, len(self.unvoted)).astype(float)  # also if empty
+        self.link_of[is_left] = self._n_joins + left
 
         sides = tree.clusters[self._ends]
         is_tied = np.equal(*sides.T)
-        self.is_joined = np.r_[np.ones(n_joins, bool), is_tied]
-        # What was said of two clusters holds for all their parts, and a tie for all that it ties.
-        said = np.flatnonzero(voted)
-        between = pd.Series(voted[said]).groupby(pair_keys(tree.clusters[pairs[said]])).sum()
-        across = between.reindex(pair_keys(sides), fill_value=0).to_numpy()
-        votes[~self.is_joined] = across[~is_tied]
-        is_implied = np.r_[joins.were_tied, is_tied] & (votes == 0)
-        votes[is_implied] = np.median(np.abs(voted[said])) if len(said) else 0
-        is_marked = ~is_tied & ((tree.marks[sides[:, 0]] & tree.marks[sides[:, 1]]) != 0)
-        votes[n_joins:][is_marked] = -np.inf
-        self.odds = self.unvoted + votes
-
-        n_rows = len(tree.parts)
-        of_part, of_cluster = (
-            np.bincount(by, minlength=n_rows) for by in (tree.parts, tree.clusters)
-        )
+        self.is_joined = np.r_[np.ones(self._n_joins, bool), is_tied]
+        of_part, of_cluster = (np.bincount(x, None, len(rows)) for x in (tree.parts, tree.clusters))
         self._sizes = np.where(is_tied[:, None], of_part[self._ends], of_cluster[sides])
-        self.reach = np.r_[joins.sizes.prod(axis=1), self._sizes.prod(axis=1)]
+        self.reach = np.multiply(*np.vstack([joins.sizes, self._sizes]).T)
+
+        totals, counts = np.bincount(left, pair_odds[is_left]), np.bincount(left)
+        by_looks = np.r_[joins.odds, link_odds(totals, counts, self._ends, of_part, tree.degrees)]
+        self.odds = by_looks.clip(max=_SUREST) + self._by_answers(voted, joins.were_tied)
+
+    def _by_answers(self, voted: Array, were_tied: Array) -> Array:
+        """What was said of two clusters holds for all their parts, and a tie for all it ties."""
+        tree, said = self.dendrogram, np.flatnonzero(voted)
+        odds = np.bincount(self.link_of[said], voted[said], len(self.is_joined)).astype(float)
+        is_tied = self.is_joined[self._n_joins :]
+        is_implied = np.r_[were_tied, is_tied] & (odds == 0)
+        odds[is_implied] = np.median(np.abs(voted[said])) if len(said) else 0
+        sides = tree.clusters[self._ends[~is_tied]]
+        between = pd.Series(voted[said]).groupby(pair_keys(tree.clusters[self.pairs[said]])).sum()
+        is_barred = (tree.marks[sides[:, 0]] & tree.marks[sides[:, 1]]) != 0
+        across = between.reindex(pair_keys(sides), fill_value=0)
+        odds[~self.is_joined] = np.where(is_barred, -np.inf, across)
+        return odds
 
     @cached_property
     def doubt(self) -> Array:

@@ -15,9 +15,10 @@ from activecc.annotators.votes import Votes
 from activecc.constraints import ConstraintSet
 from activecc.models.fields import Evidence, FieldTable
 from activecc.models.linkage.agglomeration import pair_keys
+from activecc.models.linkage.coherence import overlaps
 from activecc.models.linkage.explanation import explanation
 from activecc.models.linkage.fit import Fit
-from activecc.models.linkage.graph import Candidates
+from activecc.models.linkage.graph import CandidatePairs
 from activecc.models.linkage.identities import Identities
 from activecc.models.linkage.links import Links
 from activecc.models.linkage.questions import shortlist
@@ -50,7 +51,6 @@ class LinkageModel:
     """
 
     fit: Fit
-    error_rate: float | None
     identities: Identities
 
     @classmethod
@@ -63,32 +63,31 @@ class LinkageModel:
         askable: Array | None = None,
     ) -> LinkageModel:
         """The model of a table, before any answer."""
-        fit = Fit(Candidates(table, seed, askable), Votes(ConstraintSet()), error_rate)
-        return cls(fit, error_rate, Identities())
+        fit = Fit(CandidatePairs(table, seed, askable), Votes(ConstraintSet()), error_rate)
+        return cls(fit, Identities())
 
     def updated(self, votes: Votes, *, imported: bool = False) -> LinkageModel:
-        if votes is self.fit.votes:
-            return self
-        return replace(self, fit=Fit(self.fit.candidates, votes, self.error_rate))
+        return replace(self, fit=self.fit.of(votes))
 
     @cached_property
-    def _working(self) -> tuple[Array, Links]:
+    def _working(self) -> Links:
         return self.fit.links(self.fit.candidates.working, self.fit.believed, self.identities)
 
     @single_threaded()
     def candidates(
         self, count: int, is_usable: ByRow, labels: ByRow | None = None
     ) -> list[Candidate]:
-        pairs, links = self._working
+        links = self._working
+        pairs = links.rows[links.pairs]
         rows = self.fit.candidates.working.rows
         usable = np.zeros(len(self.fit.candidates.table), bool)
         usable[rows] = is_usable(rows)
         is_new = ~np.isin(pair_keys(pairs), pair_keys(self.fit.votes.pairs))
-        return shortlist(pairs, links, usable[pairs].all(axis=1) & is_new, count)
+        return shortlist(links, usable[pairs].all(axis=1) & is_new, count)
 
     @single_threaded()
     def p_same(self, pairs: Array) -> Array:
-        return expit(self.fit.weights.odds(self.fit.candidates.signals(pairs)))
+        return self.fit.p_same(pairs)
 
     @single_threaded()
     def left_out_odds(self) -> Array:
@@ -96,7 +95,7 @@ class LinkageModel:
 
     @single_threaded()
     def partition(self, kept: ConstraintSet) -> Things:
-        _, links = self.fit.links(self.fit.candidates.whole, kept, self.identities)
+        links = self.fit.links(self.fit.candidates.whole, kept, self.identities)
         return Things(self.identities.of(links.dendrogram.clusters), links.confidence())
 
     def saved(self) -> SavedState:
@@ -114,6 +113,9 @@ class LinkageModel:
     def neighbours(self) -> Array:
         return self.fit.candidates.whole.pairs
 
+    def overlaps(self, first: Array, second: Array) -> Array:
+        return overlaps(self.fit.candidates.working, self.fit.weights, first, second).toarray()
+
     @single_threaded()
     def clearest_matches(self) -> Array:
         graph = self.fit.candidates.working
@@ -124,7 +126,7 @@ class LinkageModel:
 
     @single_threaded()
     def expected_gain(self, n_answers: int) -> float:
-        _, links = self._working
+        links = self._working
         gains = np.sort(links.doubt.clip(max=0.5) * links.reach)[::-1]
         return float(gains[:n_answers].sum() / max(1, expit(links.odds) @ links.reach))
 

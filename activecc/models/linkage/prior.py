@@ -30,60 +30,59 @@ class Usual(NamedTuple):
 
 IN_ONE_LIST = Usual(
     {
-        "offset": 3.4,
-        "thin": -15.0,
-        "copies": 8.0,
-        "lacking": -5.2,
-        "evidence": 1.1,
-        "equal_columns": 0.8,
-        "neighbours": 1.8,
-        "other_numbers": -1.3,
-        "model_number": 1.7,
-        "other_model_number": -1.6,
-        "other_date": -3.6,
-        "other_codes": -8.0,
-        "other_name": -1.1,
-        "other_words": -1.3,
+        "offset": 4.5,
+        "lacking": -9.5,
+        "evidence": 1.0,
+        "equal_columns": 2.0,
+        "neighbours": 3.5,
+        "other_numbers": -1.5,
+        "model_number": 2.5,
+        "other_model_number": -2.0,
+        "other_date": -5.0,
+        "same_date": 7.0,
+        "other_codes": -12.0,
+        "other_name": -2.0,
+        "other_words": -2.0,
     },
-    clear=5,
+    clear=7.5,
     plenty=0.05,
-    steepness=4,
+    steepness=6,
 )
 ACROSS_LISTS = Usual(
     {
-        "offset": 3.0,
-        "thin": -15.0,
-        "copies": 4.0,
-        "lacking": -2.4,
-        "other_numbers": -2.2,
-        "model_number": 2.4,
-        "other_model_number": -0.7,
-        "other_date": -4.7,
-        "other_codes": -7.8,
-        "other_name": -2.1,
-        "behind": 9.4,
-        "ahead": 4.8,
-        "words_behind": 7.7,
-        "words_ahead": 4.8,
-        "columns_ahead": 4.0,
+        "offset": 5.0,
+        "lacking": -4.0,
+        "other_numbers": -3.5,
+        "model_number": 3.5,
+        "other_model_number": -1.0,
+        "other_date": -6.5,
+        "same_date": 9.5,
+        "other_codes": -11.5,
+        "other_name": -3.5,
+        "behind": 14.5,
+        "ahead": 7.5,
+        "words_behind": 11.5,
+        "words_ahead": 6.0,
+        "columns_ahead": 5.0,
     },
     clear=0,
     plenty=1,
-    steepness=2,
+    steepness=3,
 )
 
+# No answers on other pairs outweigh these: copies are one thing, unless they say next to nothing.
+_FIXED = {"copies": 50.0, "thin": -22.0}
 _RAREST = 0.002  # the least share of rows that is taken to have a match
-_SPREADS = {"offset": 2.0, "thin": 0.1, "copies": 0.1}
-_SPREAD, _SPREAD_OF_LIKENESS, _SPREAD_OF_EQUALITY = 2.0, 2.0, 1.0
-_SCARCITY_IN_DOUBT = 0.5
-_TEMPERATURE = 1.0
+_NEAR = 3.0  # log odds from the boundary
+# Standard deviations. What each column is worth differs most from one table to the next.
+_SPREAD, _OF_OFFSET, _OF_FIXED, _OF_A_COLUMN = 1.0, 1.5, 0.01, (3.0, 1.5)
 
 
 def prior_of(comparison: Comparison, pairs: Array, least_share: float = 0) -> Weights:
     """At least that share of the rows is taken to have a match, whatever the table shows."""
     names, signals, table = comparison.names, comparison.first, comparison.table
     usual = IN_ONE_LIST if table.sources is None else ACROSS_LISTS
-    mean = np.array([usual.weights.get(name, 0.0) for name in names])
+    mean = np.array([(usual.weights | _FIXED).get(name, 0.0) for name in names])
     odds, offset = signals @ mean.astype(np.float32), names.index("offset")
     best = np.full(len(table), -np.inf, np.float32)
     np.maximum.at(best, pairs.ravel(), odds.repeat(2))
@@ -91,12 +90,11 @@ def prior_of(comparison: Comparison, pairs: Array, least_share: float = 0) -> We
     scarcity = usual.steepness * np.log(share / (share + usual.plenty))
     mean[offset] += scarcity
 
-    spreads = np.array([_SPREADS.get(name, _SPREAD) for name in names])
-    spreads[offset + 1 :] = [_SPREAD_OF_LIKENESS, _SPREAD_OF_EQUALITY] * len(table.fields)
-    spreads[offset] = np.hypot(spreads[offset], _SCARCITY_IN_DOUBT * scarcity)
+    spreads = np.array([_OF_FIXED if name in _FIXED else _SPREAD for name in names])
+    spreads[offset:] = [_OF_OFFSET, *_OF_A_COLUMN * len(table.fields)]
     # Doubt about a weight turns the boundary about the typical doubtful pair, and does not move it.
-    nearness = np.exp(-np.abs(odds + np.float32(scarcity / 2)) / 2)
+    nearness = np.exp(-np.abs(odds + np.float32(scarcity / 2)) / _NEAR)
     basis = np.eye(len(names))
     basis[offset] = -(nearness @ signals) / max(nearness.sum(), 1e-30)
     basis[offset, offset] = 1
-    return Weights(mean * _TEMPERATURE, (basis * spreads**2) @ basis.T)
+    return Weights(mean, (basis * spreads**2) @ basis.T)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.special import expit
 
 from activecc._arrays import Array, blocks
 
-_ROUNDS, _TOLERANCE = 100, 1e-3
+_WIDTHS = {1: 0.8, 4: 0.2}  # of the prior, with their chances
 
 
 @dataclass(frozen=True)
@@ -32,20 +33,28 @@ class Weights:
 
     def given(self, signals: Array, voted: Array) -> Weights:
         """After votes that add `voted` to the log odds of the pairs with these signals."""
-        if not len(voted):
-            return self
-        mean, precision = self.mean, np.linalg.inv(self.covariance)
-        for _ in range(_ROUNDS):
-            odds = signals @ mean
-            slope = signals.T @ _surprise(odds, voted) - precision @ (mean - self.mean)
-            # Jaakkola and Jordan's bound on the curvature, with which no step overshoots.
-            bound = np.tanh(odds / 2 + 1e-9) / (2 * odds + 4e-9)
-            step = np.linalg.solve(precision + (signals.T * bound) @ signals, slope)
-            mean = mean + step
-            if np.abs(signals @ step).max() < _TOLERANCE:
-                break
-        curvature = _curvature(signals @ mean, voted)
-        return Weights(mean, np.linalg.inv(precision + (signals.T * curvature) @ signals))
+        return self._fitted(signals, voted)[0] if len(voted) else self
+
+    def widened(self, signals: Array, voted: Array) -> Weights:
+        """As wide as makes the votes likeliest, so that an unusual table is soon understood."""
+        options = [Weights(self.mean, width**2 * self.covariance) for width in _WIDTHS]
+        fits = [option._fitted(signals, voted)[1] for option in options]  # noqa: SLF001
+        return options[np.argmax(np.log(list(_WIDTHS.values())) + fits)]
+
+    def _fitted(self, signals: Array, voted: Array) -> tuple[Weights, float]:
+        """With the logarithm of the votes' likelihood. It works in units of the prior's spread."""
+        root = np.linalg.cholesky(self.covariance)
+        first, scaled, unit = signals @ self.mean, signals @ root, np.eye(len(root))
+
+        def misfit(shift: Array) -> tuple[float, Array]:
+            odds = first + scaled @ shift
+            loss = (np.logaddexp(0, odds) - np.logaddexp(0, odds + voted)).sum()
+            return loss + shift @ shift / 2, shift - scaled.T @ _surprise(odds, voted)
+
+        best = minimize(misfit, np.zeros(len(root)), jac=True, method="L-BFGS-B")
+        precision = unit + (scaled.T * _curvature(first + scaled @ best.x, voted)) @ scaled
+        after = Weights(self.mean + root @ best.x, root @ np.linalg.solve(precision, root.T))
+        return after, -best.fun - np.linalg.slogdet(precision)[1] / 2
 
     def left_out_odds(self, signals: Array, voted: Array) -> Array:
         """For each pair that it was `given`, the odds after one Newton step without that pair."""

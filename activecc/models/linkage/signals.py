@@ -99,6 +99,7 @@ class Comparison:
             "evidence": np.arcsinh(evidence.sum(axis=0) / self._nats - 1),
             "other_name": (conflict * telling**2 * [[c.is_name] for c in columns]).max(axis=0),
             "other_date": (conflict * telling * (kinds == "date")).max(axis=0),
+            "same_date": (is_equal * telling * (kinds == "date")).max(axis=0),
             "other_codes": (conflict * (kinds == "code")).sum(axis=0)
             / is_known.sum(axis=0).clip(1),
             "thin": thin,
