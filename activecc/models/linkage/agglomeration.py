@@ -73,7 +73,8 @@ def agglomerate(pairs: Array, odds: Array, rules: Rules) -> Dendrogram:
     np.bitwise_or.at(marks, clusters[rules.together], rules.marks[rules.together])
     reach = components(pairs[odds > 0], n_rows)
     live = np.flatnonzero(np.equal(*reach[pairs].T))
-    ends, totals, counts = pairs[live], odds[live], np.ones(len(live))
+    ends, totals = pairs[live], odds[live]
+    counts: Array = np.ones(len(live))
     link_of, join_of = np.arange(len(live)), np.full(len(pairs), -1)
     rounds: list[Round] = []
     n_joins = 0

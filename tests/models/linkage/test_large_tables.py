@@ -86,7 +86,7 @@ def test_each_long_step_shows_its_progress_to_the_end(people, cut_into_blocks):
 
 def test_a_pair_has_the_same_signals_by_itself_as_among_all(people):
     table = open_session(people[0], duplicates=True)._data.field_table
-    found = graph.Candidates(table, 0, None)
+    found = graph.CandidatePairs(table, 0, None)
     alone = [found.comparison.signals(pair[None]) for pair in found.whole.pairs[:60]]
     np.testing.assert_allclose(np.vstack(alone), found.whole.signals[:60], atol=1e-5)
 
@@ -95,5 +95,5 @@ def test_questions_come_from_a_bounded_set_of_pairs_however_large_the_things(peo
     monkeypatch.setattr(graph, "WORKING_PAIRS", 2_000)
     monkeypatch.setattr(graph, "_DOUBTED_PAIRS", 300)
     frame = pd.concat([people[0][:600]] * 8, ignore_index=True)
-    found = graph.Candidates(open_session(frame, duplicates=True)._data.field_table, 0, None)
+    found = graph.CandidatePairs(open_session(frame, duplicates=True)._data.field_table, 0, None)
     assert len(found.whole.pairs) > 10_000 and 500 < len(found.working.pairs) < 2_500
