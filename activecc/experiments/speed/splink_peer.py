@@ -35,7 +35,9 @@ def splink_labels(people: pd.DataFrame) -> Array:
         blocking_rules_to_generate_predictions=[splink.block_on(*names) for names in _BLOCKS],
         retain_matching_columns=False,
     )
-    table = splink.DuckDBAPI().register(people.assign(unique_id=range(len(people))))
+    database = splink.DuckDBAPI()
+    database.duckdb_con.execute("SET enable_progress_bar = false")  # it would spoil the output
+    table = database.register(people.assign(unique_id=range(len(people))))
     linker = splink.Linker(table, settings, log_level=logging.ERROR)
     training = linker.training
     sure = [splink.block_on(*names) for names in _SURE]

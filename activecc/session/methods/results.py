@@ -88,7 +88,7 @@ class Results(SessionCore):
         is_telling = len(same) >= _FEWEST_TELLING and same.any() and not same.all()
         if not (chosen or (is_telling and self._data.has_names)):
             return None
-        if len(state.partition.ids) < 2 or (shares := self._state.column_shares) is None:
+        if (shares := state.column_shares) is None or len(state.partition.ids) < 2:
             return None
         parts = self._data.parts
         return find_dependence(parts, shares, chosen) if parts else None

@@ -10,7 +10,7 @@ from activecc import open_session
 from activecc._progress import reporting_to
 from activecc.experiments.people import make_people
 from activecc.measures.pairwise import pair_scores
-from activecc.models.linkage import blocking, contents, graph, signals, terms
+from activecc.models.linkage import LinkageModel, blocking, contents, graph, signals, terms
 
 N_ROWS = 1_500
 
@@ -97,3 +97,13 @@ def test_questions_come_from_a_bounded_set_of_pairs_however_large_the_things(peo
     frame = pd.concat([people[0][:600]] * 8, ignore_index=True)
     found = graph.CandidatePairs(open_session(frame, duplicates=True)._data.field_table, 0, None)
     assert len(found.whole.pairs) > 10_000 and 500 < len(found.working.pairs) < 2_500
+
+
+def test_asking_which_columns_count_does_not_cluster_all_rows(people, monkeypatch):
+    frame, truth = people
+    session = open_session(frame, duplicates=True)
+    for _ in range(12):
+        question = session.ask()
+        session.tell(question, truth[question.i] == truth[question.j])
+    monkeypatch.setattr(LinkageModel, "partition", None)
+    assert session.dependence() is None
