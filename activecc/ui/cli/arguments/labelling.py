@@ -204,7 +204,7 @@ class ExportArguments:
     data: MovedData = None
     link: MovedLink = None
     accept_changes: AcceptChanges = False
-    scheduler: Scheduler = None
+    blocks_on: Scheduler = None
     as_json: Json = False
 
 

@@ -16,7 +16,10 @@ def as_command(arguments: type, work: str) -> Callable[..., None]:
     """
 
     def command(**values: Any) -> None:
-        resolve_name(work)(_gather(arguments, values))
+        from activecc._blockwise import running_on
+
+        with running_on(values.get("blocks_on")):
+            resolve_name(work)(_gather(arguments, values))
 
     options = [option.replace(kind=option.KEYWORD_ONLY) for option in _options(arguments)]
     command.__signature__ = inspect.Signature(options)  # type: ignore[attr-defined]

@@ -192,14 +192,7 @@ class ColumnFlags:
     ] = None
 
 
-def _run_on(context: typer.Context, address: str | None) -> None:
-    """Stay connected while the command runs. The address is no setting, as it changes no result."""
-    if address is not None:
-        from activecc._blockwise import running_on
-
-        context.with_resource(running_on(address))
-
-
+# `as_command` connects. The address is no setting, as it changes no result.
 Scheduler = Annotated[
     str | None,
     option(
@@ -207,7 +200,6 @@ Scheduler = Annotated[
         metavar="ADDRESS",
         help="Find and compare a large table's similar records on this Dask cluster.",
         panel=_DUPLICATES,
-        callback=_run_on,
     ),
 ]
 
@@ -256,7 +248,7 @@ class DuplicateFlags:
             panel=_DUPLICATES,
         ),
     ] = None
-    scheduler: Scheduler = None
+    blocks_on: Scheduler = None
 
 
 @dataclass(frozen=True)
