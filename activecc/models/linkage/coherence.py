@@ -26,5 +26,6 @@ def overlaps(graph: Graph, weights: Weights, first: Array, second: Array) -> spa
 def support(parallel: sparse.csr_matrix, voted: Array) -> Array:
     """What the votes on other pairs add to the log odds of each, given their `overlaps`."""
     cells = parallel.tocoo()
-    messages = 2 * np.arctanh(cells.data * np.tanh(voted / 2)[cells.col])
+    # Squared, since messages through the same rows stand and fall together.
+    messages = 2 * np.arctanh(cells.data**2 * np.tanh(voted / 2)[cells.col])
     return np.bincount(cells.row, messages * (cells.row != cells.col), len(voted))

@@ -5,14 +5,16 @@ from __future__ import annotations
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit, logit
 
 from activecc._arrays import Array
-from activecc.annotators.rates import estimate_rates, stated_rates
+from activecc.annotators.rates import stated_rates
 from activecc.annotators.votes import Votes
+from activecc.annotators.weighing import USUAL_SLOPE, team_rates
 from activecc.constraints import ConstraintSet
 from activecc.constraints.consistent import sift, without_conflicts
-from activecc.models.linkage.agglomeration import Rules
+from activecc.models.linkage.agglomeration import Rules, pair_keys
 from activecc.models.linkage.coherence import overlaps, support
 from activecc.models.linkage.graph import CandidatePairs, Graph
 from activecc.models.linkage.identities import Identities
@@ -49,8 +51,11 @@ class Fit:
     @cached_property
     def _rates(self) -> Array:
         votes, voted = self.votes, self._warily
+        if self._error_rate is not None or not len(votes):
+            return stated_rates(self._error_rate or 0, len(votes.names))
         weights = self._prior.given(self._signals, voted)
-        return estimate_rates(votes, self._left_out(weights, voted, voted), self._error_rate)
+        odds = self._left_out(weights, voted, voted)
+        return team_rates(votes, odds / USUAL_SLOPE)
 
     @cached_property
     def voted(self) -> Array:
@@ -66,8 +71,16 @@ class Fit:
         return self._prior.given(self._signals, self._taught)
 
     @cached_property
-    def left_out_odds(self) -> Array:
+    def _by_pair(self) -> Array:
         return self._left_out(self.weights, self._taught, self.voted)
+
+    def left_out_odds(self, links: Links) -> Array:
+        """By each pair itself and by its link alike. Either alone distrusts right answers."""
+        weights, signals = self.weights, self._signals
+        taught = weights.odds(signals) - weights.left_out_odds(signals, self._taught)
+        at = pd.Index(pair_keys(links.rows[links.pairs])).get_indexer(pair_keys(self.votes.pairs))
+        by_link = links.odds[links.link_of[at]] - self.voted - taught
+        return (self._by_pair + _unsure(expit(by_link))) / 2
 
     def p_same(self, pairs: Array) -> Array:
         return expit(self.weights.odds(self.candidates.signals(pairs))) * self._may_match(pairs)
@@ -82,14 +95,16 @@ class Fit:
             return np.empty(0)
         chance = expit(weights.left_out_odds(self._signals, taught)) * self._may_match(pairs)
         parallel = overlaps(self.candidates.working, weights, pairs, pairs)
-        return logit(_NEVER_SURE + (1 - 2 * _NEVER_SURE) * chance) + support(parallel, voted)
+        return _unsure(chance) + support(parallel, voted)
 
     @cached_property
-    def believed(self) -> ConstraintSet:
-        """The answers that are likelier right than wrong, less the weakest of each conflict."""
+    def consistent(self) -> ConstraintSet:
+        """The answers, less the weakest of each conflict. A doubtful one leads to a check."""
         votes = self.votes
-        backing = np.where(votes.same, 1, -1) * (self.left_out_odds + self.voted)[votes.pair_of]
-        return votes.constraints[without_conflicts(votes.constraints, -backing, backing > 0)]
+        if not votes.closure.conflicting:
+            return votes.constraints
+        doubt = np.where(votes.same, -1, 1) * (self._by_pair + self.voted)[votes.pair_of]
+        return votes.constraints[without_conflicts(votes.constraints, doubt, np.isfinite(doubt))]
 
     def links(self, graph: Graph, kept: ConstraintSet, people: Identities) -> Links:
         """The graph's pairs and the answered ones, and links that satisfy the `kept` answers."""
@@ -120,3 +135,7 @@ class Fit:
         marks = self.candidates.marks(rows)
         marks[np.searchsorted(rows, people.keepers)] |= 1
         return Rules(np.searchsorted(rows, pairs[same]), np.searchsorted(rows, pairs[~same]), marks)
+
+
+def _unsure(chance: Array) -> Array:
+    return logit(_NEVER_SURE + (1 - 2 * _NEVER_SURE) * chance)

@@ -71,7 +71,7 @@ class LinkageModel:
 
     @cached_property
     def _working(self) -> Links:
-        return self.fit.links(self.fit.candidates.working, self.fit.believed, self.identities)
+        return self.fit.links(self.fit.candidates.working, self.fit.consistent, self.identities)
 
     @single_threaded()
     def candidates(
@@ -91,7 +91,7 @@ class LinkageModel:
 
     @single_threaded()
     def left_out_odds(self) -> Array:
-        return self.fit.left_out_odds
+        return self.fit.left_out_odds(self._working)
 
     @single_threaded()
     def partition(self, kept: ConstraintSet) -> Things:
@@ -138,7 +138,7 @@ class LinkageModel:
         return replace(self.updated(votes), identities=self.identities.decided(decisions))
 
     def opinion(self, rows: Array) -> tuple[Array, Array]:
-        return self.partition(self.fit.believed).place(rows)
+        return self.partition(self.fit.consistent).place(rows)
 
     def wanted_merges(self) -> list[Pair]:
         return []  # an answer that links two people's groups proposes their merge by itself
