@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 import pandas as pd
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 from rapidfuzz.process import cpdist
 from scipy import sparse
 
@@ -15,7 +15,8 @@ from activecc.models.linkage.terms import binary, cosines, unit_rows
 _SHORT = 30  # letters. A longer text differs in its words rather than by typing errors
 _RANDOM_PAIRS, _BY_CHANCE = 2_000, 0.95  # that quantile of their likeness counts as none
 _LEAST_CHANCE = 0.3
-_NEARLY = 0.8  # the likeness of numbers that hardly differ, and of a swapped day and month
+_NEARLY = 0.8  # the likeness of numbers that hardly differ, and of values in each other's place
+_ABBREVIATED = 0.6  # and that of a text and its start, such as an initial
 
 
 class ColumnComparison:
@@ -23,9 +24,10 @@ class ColumnComparison:
 
     Attributes
     ----------
+    hashes : of the values
     surprisal : for each value, in nats
-    information : the same by its words, which can say more than that the value is unique
     entropy : its mean over the rows that have a value
+    information : a value's surprisal by its words, which can say more than that it is unique
     filled : the share of those rows
     is_name : whether it holds texts that mostly have no digits, unlike an address
     """
@@ -33,7 +35,7 @@ class ColumnComparison:
     def __init__(
         self, field: Field, words: sparse.csr_matrix, spelling: sparse.csr_matrix, n_rows: int
     ) -> None:
-        self.field = field
+        self.field, self.hashes = field, pd.util.hash_array(field.values, categorize=False)
         counts = np.bincount(field.codes[:n_rows], minlength=len(field.values)).astype(np.float32)
         counts[0] = 0
         self.surprisal = np.log(n_rows / counts.clip(1)) * (np.arange(len(counts)) > 0)
@@ -49,7 +51,7 @@ class ColumnComparison:
         by_chance = np.quantile(_spelt_alike(*unequal), _BY_CHANCE) if unequal.size else 0
         self._by_chance = max(_LEAST_CHANCE, float(by_chance))
         if field.kind == "text":
-            self._is_short = np.fromiter(map(len, field.values), int) <= _SHORT
+            self._lengths = np.fromiter(map(len, field.values), int)
             self._has_words = np.diff(words.indptr) > 1
             trigrams = binary(words @ spelling)
             rarity = np.log((1 + n_rows) / (1 + counts @ trigrams)) + 1
@@ -59,7 +61,7 @@ class ColumnComparison:
             self._swapped = pd.Index(field.values).get_indexer(swapped)
 
     def _some_values(self, counts: Array) -> Array:
-        order = np.argsort(pd.util.hash_array(self.field.values, categorize=False))
+        order = np.argsort(self.hashes)
         reached = np.cumsum(counts[order], dtype=float)
         draws = np.random.default_rng(0).random((2, _RANDOM_PAIRS)) * reached[-1]
         return self.field.values[order[np.searchsorted(reached, draws)]]
@@ -78,8 +80,13 @@ class ColumnComparison:
         return (alike - self._by_chance) / (1 - self._by_chance)
 
     def _of_texts(self, a: Array, b: Array) -> Array:
-        found, is_short = np.zeros(len(a), np.float32), self._is_short[a] & self._is_short[b]
-        found[is_short] = self._of_spellings(a[is_short], b[is_short])
+        found, lengths = np.zeros(len(a), np.float32), self._lengths[[a, b]]
+        is_short = lengths.max(axis=0) <= _SHORT
+        if is_short.any():
+            first, second = (self.field.values[codes[is_short]].tolist() for codes in (a, b))
+            is_start = cpdist(first, second, scorer=Prefix.similarity) == lengths.min(0)[is_short]
+            spelt = self._of_spellings(a[is_short], b[is_short])
+            found[is_short] = np.maximum(spelt, _ABBREVIATED * is_start)
         wordy = ~is_short | self._has_words[a] | self._has_words[b]
         found[wordy] = np.maximum(found[wordy], cosines(self._vectors, a[wordy], b[wordy]))
         return found
@@ -90,6 +97,16 @@ class ColumnComparison:
 
     def _of_dates(self, a: Array, b: Array) -> Array:
         return np.where(self._swapped[a] == b, _NEARLY, self._of_spellings(a, b))
+
+
+def swapped(texts: list[ColumnComparison], pairs: Array) -> Array:
+    """Columns by pairs: a likeness for values that the other row has in another column."""
+    first, second = (np.array([c.hashes[c.field.codes[rows]] for c in texts]) for rows in pairs.T)
+    found = np.zeros((len(texts), len(pairs)), np.float32)
+    for own, others in ((first, second), (second, first)):
+        for column, values in enumerate(own):
+            found[column] += _NEARLY / 2 * (others == values).any(axis=0)
+    return found
 
 
 def _spelt_alike(first: Array, second: Array) -> Array:

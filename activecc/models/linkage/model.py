@@ -25,6 +25,7 @@ from activecc.models.linkage.questions import shortlist
 from activecc.models.protocol import ByRow, Candidate, Decisions, Outline, SavedState
 
 _CLEAR = 2.0  # log odds
+_SETTLED = 0.03  # below this doubt, a surprising answer is about as likely a slip
 
 
 @dataclass(frozen=True)
@@ -127,8 +128,8 @@ class LinkageModel:
     @single_threaded()
     def expected_gain(self, n_answers: int) -> float:
         links = self._working
-        gains = np.sort(links.doubt.clip(max=0.5) * links.reach)[::-1]
-        return float(gains[:n_answers].sum() / max(1, expit(links.odds) @ links.reach))
+        gains = np.sort((links.doubt.clip(max=0.5) * links.reach)[links.doubt > _SETTLED])[::-1]
+        return min(1, float(gains[:n_answers].sum() / max(1, expit(links.odds) @ links.reach)))
 
     # Regroups
 

@@ -7,6 +7,7 @@ import numpy as np
 from activecc._arrays import Array, blocks
 from activecc._blockwise import map_blocks
 from activecc.models.fields import FieldTable
+from activecc.models.linkage.columns import swapped
 from activecc.models.linkage.contents import Contents
 from activecc.models.linkage.rivals import Neighbourhoods, Rivals
 
@@ -76,6 +77,9 @@ class Comparison:
             is_known[n], likeness[n] = (a > 0) & (b > 0), column.likeness(a, b)
             surprisal[n] = np.minimum(column.surprisal[a], column.surprisal[b])
             information[n] = np.minimum(column.information[a], column.information[b])
+        texts = [n for n, column in enumerate(self._columns) if column.field.kind == "text"]
+        elsewhere = swapped([self._columns[n] for n in texts], pairs) * is_known[texts]
+        likeness[texts] = np.maximum(likeness[texts], elsewhere)
         as_typed = np.exp(likeness**2 * surprisal - _TYPING * (1 - likeness))
         evidence = np.log((1 - _CHANGED) * as_typed + _CHANGED) * is_known
         return is_known, likeness, evidence, likeness * information
