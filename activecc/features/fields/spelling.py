@@ -16,6 +16,8 @@ from activecc._arrays import Array
 from activecc.io.tables import Column
 from activecc.io.tables.cells import GAPS, cell_text
 
+# Chinese has no spaces, and each of these signs carries about as much as a word.
+IDEOGRAPHS = "\u3400-\u9fff\U00020000-\U0003ffff"
 _GAPS = GAPS | {"unknown", "missing", "not available", "not known", "not applicable"}
 _NAMES_LIKE_GAPS = ("Na", "Nan", "Nat")
 # These vanish, so that KX-TS108W is KXTS108W and O'Brien is OBrien. Other signs part words.
@@ -27,6 +29,7 @@ _TO_SPACES = bytes.maketrans(_PARTING, b" " * len(_PARTING))
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _MARKUP = re.compile(r"</?[a-zA-Z]{1,6}\d?(?: [^<>\0]*=[^<>\0]*)? ?/?>|\x1b\[[0-9;]*m")
 _PLUS = re.compile(r"\+(?<=[\w+]\+)(?!\w)")  # a Galaxy S9+ is no Galaxy S9
+_IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}]")
 _WHOLE = re.compile(r"-?\d+\.0+")
 _WEB = re.compile(r"(?i)^(?:https?://|mailto:)?(?:www\.)?")
 _ZIP_PLUS_FOUR = re.compile(r"(\d{5})[- ]?\d{4}")
@@ -58,7 +61,8 @@ def _plain(text: str) -> str:
 
 def words(texts: Sequence[str]) -> list[str]:
     """In lower case and without accents or signs, parted by single spaces."""
-    return [" ".join(text.split()) for text in _folded(texts)]
+    parted = (t if t.isascii() else _IDEOGRAPH.sub(r" \g<0> ", t) for t in _folded(texts))
+    return [" ".join(text.split()) for text in parted]
 
 
 def codes(texts: Sequence[str]) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from activecc import open_session
 from activecc.errors import InputError
 from activecc.experiments.people import make_people
 from activecc.features.dataset import Dataset, Source, open_source
@@ -40,7 +41,8 @@ def column(name, cells, **options):
         ("Ｓｏｎｙ　ＴＶ", "sony tv"),
         ("Москва, Тверская", "москва тверская"),
         ("हिन्दी किताब", "हिन्दी किताब"),
-        ("ガス会社、서울", "ガス会社 서울"),
+        ("ガス会社、서울", "ガス 会 社 서울"),
+        ("建国路88号", "建 国 路 88 号"),
         ("two\nlines\0", "two lines"),
         ('<p class="x"><b>Big</b> box</p>', "big box"),
         ("N/A", ""),
@@ -208,3 +210,18 @@ def test_bad_options_get_one_error(options, message):
     frame = pd.DataFrame({"name": ["Ann", "Bo"], "gaps": ["a", None], "one": "a", "empty": None})
     with pytest.raises(InputError, match=message):
         dataset(frame, **options)
+
+
+def test_chinese_records_match_although_no_spaces_part_their_words():
+    rows = [
+        ("王伟", "北京市朝阳区建国路88号"),
+        ("李娜", "上海市浦东新区世纪大道100号"),
+        ("张敏", "广州市天河区体育西路5号"),
+        ("刘洋", "深圳市南山区科技路12号"),
+        ("陈静", "北京市海淀区中关村大街1号"),
+        ("杨磊", "成都市武侯区人民南路4号"),
+        ("王伟", "北京朝阳区建国路88号"),
+        ("李 娜", "上海浦东新区世纪大道100号"),
+    ]
+    session = open_session(pd.DataFrame(rows, columns=["姓名", "地址"]), duplicates=True)
+    assert session.labels().tolist() == [0, 1, 2, 3, 4, 5, 0, 1]

@@ -9,12 +9,14 @@ from itertools import groupby
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
+from activecc.features.fields.spelling import IDEOGRAPHS
+
 # A word that is spelt a little otherwise is NEAR, but for each LETTER that the other lacks.
 # FOUND is what a search has found, and FAINT what differs in a text that mostly does.
 SHARED, NEAR, LETTER, DIFFERS, FOUND, FAINT = range(6)
 Graded = list[tuple[str, int]]
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD = re.compile(rf"[{IDEOGRAPHS}]|[^\W_{IDEOGRAPHS}]+")
 _HYPHENS = set("-/.'’")
 _JOINED_WORDS = 5  # as many as the parts of a phone number
 _RESPELT = 0.7  # the share of their letters that two spellings of a word have in common

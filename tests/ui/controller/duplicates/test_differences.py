@@ -22,6 +22,7 @@ def spelt(text, other):
         ("Lumix DMCTZ5K", "Lumix DMC-TZ5", "Lumix ~DMCTZ5~[K]"),
         ("Lumix DMC-TZ5", "Lumix DMCTZ5K", "Lumix ~DMC-TZ5~"),
         ("İzmir Saarbrücken", "İzmir Saarbrucken", "İzmir ~Saarbr~[ü]~cken~"),
+        ("北京市朝阳区建国路88号", "北京建国路86号", "北京<市朝阳区>建国路<88>号"),
         ("red big old hat", "big hat", "<red> big <old> hat"),
     ],
 )
