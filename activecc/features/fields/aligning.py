@@ -34,6 +34,7 @@ _COMMON = 0.05  # a word in more of the rows does not help to find a pair
 _ALIKE, _CLEARLY_ALIKE, _BETTER = 0.15, 0.5, 0.05
 _NAME = 0.25  # what the same name adds to that
 _RIVAL = 0.85  # of the best column's score
+_INSIDE = 1 / 3  # of its trigrams that a part shares with the whole, as Jon does with John Smith
 _NEAR = 0.25  # numbers that differ by this share have nothing in common
 
 
@@ -105,6 +106,7 @@ class _Contents:
     def __init__(self, left: list[Column], right: list[Column]) -> None:
         self._sides = left, right
         self._kinds: dict[Column, str] = {}
+        self._mail: dict[Column, float] = {}  # the share of e-mail addresses
         self._values = self._in_likely_pairs()
 
     def matches(self, named: list[Match]) -> list[Match]:
@@ -113,11 +115,10 @@ class _Contents:
         if len(left) == len(right) == 1:
             return [((left[0],), (right[0],))]
         gains = {(a, b): self._gain(((a,), (b,))) for a, b in product(left, right)}
-        # An e-mail address holds a surname, but is none.
         scores = {
             (a, b): gain + _kinship(a, b)
             for (a, b), gain in gains.items()
-            if gain > _CLEARLY_ALIKE or self._is_one_kind(a, b)
+            if (gain > _CLEARLY_ALIKE or self._is_one_kind(a, b)) and self._may_be_one(a, b)
         }
         matches = list(named)
         for (a,), (b,) in named:
@@ -163,10 +164,16 @@ class _Contents:
     def _is_one_kind(self, a: Column, b: Column) -> bool:
         return self._kinds[a] == self._kinds[b] and is_named_id(a.name) == is_named_id(b.name)
 
+    def _may_be_one(self, a: Column, b: Column) -> bool:
+        """An e-mail address holds a name, but is none."""
+        fewer, more = sorted((self._mail[a], self._mail[b]))
+        return fewer > 0 or more < 0.5
+
     def _is_in(self, part: Column, whole: Column) -> bool:
         both = zip(self._values[part], self._values[whole], strict=True)
-        found = [own in text for own, text in both if own and text]
-        return 2 * sum(found) > len(found)
+        grams = [(trigrams(own), trigrams(text)) for own, text in both if own and text]
+        is_inside = sum(len(own & text) / len(own) for own, text in grams) > _INSIDE * len(grams)
+        return is_inside and self._may_be_one(part, whole)
 
     def _has_both(self, a: Column, b: Column) -> bool:
         return any(map(all, zip(self._values[a], self._values[b], strict=True)))
@@ -218,6 +225,7 @@ class _Contents:
             unit = usual_unit(Counter(filter(None, map(take_apart, piece.sample()))))
             form = replace(form, numbers=NumberNotation(column.table.decimal_mark or ".", unit))
         self._kinds[column] = form.kind
+        self._mail[column] = sum("@" in text for text in piece.texts) / len(piece.texts)
         return np.array(form.read(piece.texts), object)[piece.codes]
 
 

@@ -244,3 +244,17 @@ def test_ids_last_if_only_the_last_rows_of_a_long_list_change_places(tmp_path):
     order = np.r_[:398, 399, 398]
     with open_session(frame.iloc[order], journal=journal) as session:
         assert session.labels().tolist() == before[order].tolist()
+
+
+def test_first_names_belong_to_the_name_although_most_are_spelt_otherwise(files):
+    a, b = files
+    b = b.assign(first=b["first"].where(b.index % 3 == 0, b["first"] + " A."))
+    with open_session(a, link=b, journal="j.jsonl") as session:
+        assert "name=first+last" in aligned(session)
+
+
+def test_an_e_mail_address_is_no_part_of_the_name_that_it_holds(files):
+    a, b = files
+    b = b.assign(mail=b["first"] + "." + b["last"] + "@x.com")
+    with open_session(a[:13], link=b, journal="j.jsonl") as session:
+        assert {"name=first+last", "=mail"} <= set(aligned(session))
