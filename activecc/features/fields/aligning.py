@@ -34,7 +34,8 @@ _COMMON = 0.05  # a word in more of the rows does not help to find a pair
 _ALIKE, _CLEARLY_ALIKE, _BETTER = 0.15, 0.5, 0.05
 _NAME = 0.25  # what the same name adds to that
 _RIVAL = 0.85  # of the best column's score
-_INSIDE = 1 / 3  # of its trigrams that a part shares with the whole, as Jon does with John Smith
+# In most pairs a part shares some of its trigrams with the whole, as Jon does with John Smith.
+_MOSTLY, _INSIDE = 2 / 3, 1 / 3
 _NEAR = 0.25  # numbers that differ by this share have nothing in common
 
 
@@ -172,8 +173,8 @@ class _Contents:
     def _is_in(self, part: Column, whole: Column) -> bool:
         both = zip(self._values[part], self._values[whole], strict=True)
         grams = [(trigrams(own), trigrams(text)) for own, text in both if own and text]
-        is_inside = sum(len(own & text) / len(own) for own, text in grams) > _INSIDE * len(grams)
-        return is_inside and self._may_be_one(part, whole)
+        found = sum(len(own & text) >= _INSIDE * len(own) for own, text in grams)
+        return found > _MOSTLY * len(grams) and self._may_be_one(part, whole)
 
     def _has_both(self, a: Column, b: Column) -> bool:
         return any(map(all, zip(self._values[a], self._values[b], strict=True)))

@@ -255,6 +255,6 @@ def test_first_names_belong_to_the_name_although_most_are_spelt_otherwise(files)
 
 def test_an_e_mail_address_is_no_part_of_the_name_that_it_holds(files):
     a, b = files
-    b = b.assign(mail=b["first"] + "." + b["last"] + "@x.com")
-    with open_session(a[:13], link=b, journal="j.jsonl") as session:
-        assert {"name=first+last", "=mail"} <= set(aligned(session))
+    b = b.assign(mail=b["first"] + "." + b["last"] + "@x.com").drop(columns="first")
+    with open_session(a, link=b, journal="j.jsonl") as session:
+        assert {"name=last", "=mail"} <= set(aligned(session))
