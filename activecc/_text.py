@@ -8,6 +8,8 @@ from collections.abc import Sequence
 # Control codes, lone surrogates, and the marks that reverse the direction of what follows.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # scripts with no spaces between words
+
 
 def printable(text: str) -> str:
     """Text that cannot move the cursor, change colours or reorder a terminal's line."""

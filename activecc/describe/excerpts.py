@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence, Set
 from itertools import groupby
 
+from activecc._text import UNSPACED
 from activecc.describe.words import LETTER
-from activecc.features.kinds import UNSPACED
 
 Run = tuple[str, ...]  # some words in a row
 

@@ -11,8 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from activecc._arrays import Array, Matrix
+from activecc._text import UNSPACED
 from activecc.describe.sample import Sample, Trait, best_of_each
-from activecc.features.kinds import UNSPACED
 from activecc.io.tables import Column, fold
 
 _MOST_CHARACTERS = 1_000

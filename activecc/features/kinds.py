@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from activecc._text import UNSPACED
 from activecc.features.dates import look_like_dates
 from activecc.features.quantities import factor, usual_unit, warn_of_mixed_units
 from activecc.io.tables import Column
@@ -18,7 +19,6 @@ _ID_NAME = re.compile(
     r"(?i:(.*[\s_.-])?(id|uuid|guid|key|isbn|sku)|id[\s_.-].*)|.*[a-z](Id|ID)",
 )
 _COUNTER_NAME = re.compile(r"(?i)(.*[\s_.-])?(no|nr|num|number|#|index|idx|row)\.?|unnamed: 0|")
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # scripts with no spaces between words
 _FEW_VALUES = 20
 _MOSTLY = 0.8
 _MOST_REASONS = 5

@@ -16,8 +16,8 @@ from sklearn.utils.extmath import randomized_svd
 from activecc._arrays import Array
 from activecc._limits import MAX_FEATURE_CELLS, check_limit
 from activecc._progress import progress
+from activecc._text import UNSPACED
 from activecc.features.encoders import Encoded, State
-from activecc.features.kinds import UNSPACED
 
 # With few texts, the later dimensions describe single texts and blur the topics.
 _FEWEST_DIMENSIONS, _MOST_DIMENSIONS, _TEXTS_PER_DIMENSION = 10, 100, 20

@@ -48,7 +48,7 @@ class Evidence:
     Attributes
     ----------
     likeness : from 0 to 1, which only equal values reach. None if a record has no value
-    weight : what the column adds to the log odds of "same"
+    weight : how much the column speaks for a match, or below 0 against one; roughly in log odds
     """
 
     column: str

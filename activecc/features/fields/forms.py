@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from activecc._text import UNSPACED
 from activecc.features.dates import DateNotation, look_like_dates
 from activecc.features.fields import spelling
 from activecc.features.fields.days import days, is_day, is_serial
-from activecc.features.kinds import UNSPACED
 from activecc.features.quantities import NumberNotation, is_known_unit
 from activecc.io.tables.numbers import take_apart
 from activecc.models.fields import FieldKind

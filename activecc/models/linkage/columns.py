@@ -10,11 +10,12 @@ from scipy import sparse
 
 from activecc._arrays import Array
 from activecc.models.fields import Field
-from activecc.models.linkage.terms import binary, cosines, unit_rows
+from activecc.models.linkage.terms import UNSEEN, binary, cosines, unit_rows
 
 _SHORT = 30  # letters. A longer text differs in its words rather than by typing errors
 _RANDOM_PAIRS, _BY_CHANCE = 2_000, 0.95  # that quantile of their likeness counts as none
 _LEAST_CHANCE = 0.3
+_TELLING = 0.6  # the entropy from which a column counts in full, against that of unique values
 _NEARLY = 0.8  # the likeness of numbers that hardly differ, and of values in each other's place
 _ABBREVIATED = 0.6  # and that of a text and its start, such as an initial
 
@@ -28,7 +29,8 @@ class ColumnComparison:
     surprisal : for each value, in nats
     entropy : its mean over the rows that have a value
     information : a value's surprisal by its words, which can say more than that it is unique
-    filled : the share of those rows
+    telling : up to 1, as the column has many values
+    filled : the share of the rows that have one
     is_name : whether it holds texts that mostly have no digits, unlike an address
     """
 
@@ -37,11 +39,12 @@ class ColumnComparison:
     ) -> None:
         self.field, self.hashes = field, pd.util.hash_array(field.values, categorize=False)
         counts = np.bincount(field.codes[:n_rows], minlength=len(field.values)).astype(np.float32)
-        counts[0] = 0
-        self.surprisal = np.log(n_rows / counts.clip(1)) * (np.arange(len(counts)) > 0)
+        counts[0], n_all = 0, n_rows + UNSEEN
+        self.surprisal = np.log(n_all / counts.clip(1)) * (np.arange(len(counts)) > 0)
         self.entropy = float(counts @ self.surprisal / max(1, counts.sum()))
+        self.telling = min(1, self.entropy / (_TELLING * float(np.log(n_all))))
         self.filled = float(counts.sum() / n_rows)
-        self.information = np.sqrt(words @ np.log(n_rows / (counts @ words).clip(1)) ** 2)
+        self.information = np.sqrt(words @ np.log(n_all / (counts @ words).clip(1)) ** 2)
 
         # Drawn by value, so that the order of the rows does not matter.
         drawn = self._some_values(counts)
@@ -54,7 +57,7 @@ class ColumnComparison:
             self._lengths = np.fromiter(map(len, field.values), int)
             self._has_words = np.diff(words.indptr) > 1
             trigrams = binary(words @ spelling)
-            rarity = np.log((1 + n_rows) / (1 + counts @ trigrams)) + 1
+            rarity = np.log(n_all / (1 + counts @ trigrams)) + 1
             self._vectors = unit_rows(trigrams, rarity)
         if field.kind == "date":
             swapped = [day[:4] + day[6:] + day[4:6] for day in field.values]

@@ -10,7 +10,7 @@ from activecc._blockwise import map_blocks
 from activecc.models.fields import Field
 from activecc.models.linkage.columns import ColumnComparison
 from activecc.models.linkage.model_numbers import ModelNumbers
-from activecc.models.linkage.terms import Words, binary, holders, rarity, trigrams_of
+from activecc.models.linkage.terms import UNSEEN, Words, binary, holders, rarity, trigrams_of
 
 _TINY = 1e-3
 _ROWS_AT_ONCE = 20_000
@@ -25,7 +25,8 @@ class Contents:
     def __init__(
         self, fields: tuple[Field, ...], n_rows: int | None = None, split: Words | None = None
     ) -> None:
-        self.n_rows = n_rows = n_rows or len(fields[0].codes)
+        n_rows = n_rows or len(fields[0].codes)
+        self.nats = float(np.log(n_rows + UNSEEN))  # that single out one row
         words, has_word = split or Words.of(fields)
         spelling = trigrams_of(words)
         ends = np.cumsum([len(field.values) for field in fields])
@@ -78,7 +79,7 @@ class Contents:
         if words.nnz:
             rarities = self._word_rarity[words.indices]
             found[has_any] = np.maximum.reduceat(rarities, words.indptr[:-1][has_any])
-        return found / np.float32(1 + np.log(self.n_rows))
+        return found / np.float32(1 + self.nats)
 
 
 def _trigrams_side_by_side(

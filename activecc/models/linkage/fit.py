@@ -42,7 +42,7 @@ class Fit:
 
     @cached_property
     def _warily(self) -> Array:
-        return self.votes.log_odds(stated_rates(_WARY, len(self.votes.names)))
+        return _at_most(self.votes.log_odds(stated_rates(_WARY, len(self.votes.names))), _WARY)
 
     @cached_property
     def _prior(self) -> Weights:
@@ -64,7 +64,7 @@ class Fit:
 
     @cached_property
     def _taught(self) -> Array:
-        return self.votes.log_odds(self._rates.clip(_ODD))
+        return _at_most(self.voted, _ODD)
 
     @cached_property
     def weights(self) -> Weights:
@@ -135,6 +135,11 @@ class Fit:
         marks = self.candidates.marks(rows)
         marks[np.searchsorted(rows, people.keepers)] |= 1
         return Rules(np.searchsorted(rows, pairs[same]), np.searchsorted(rows, pairs[~same]), marks)
+
+
+def _at_most(voted: Array, error_rate: float) -> Array:
+    """As telling as one answer with that rate, also where the votes are many or binding."""
+    return voted.clip(logit(error_rate), -logit(error_rate))
 
 
 def _unsure(chance: Array) -> Array:

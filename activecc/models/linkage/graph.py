@@ -14,6 +14,7 @@ from activecc.models.fields import FieldTable
 from activecc.models.linkage.agglomeration import components, pair_keys
 from activecc.models.linkage.blocking import blocked_pairs
 from activecc.models.linkage.contents import Contents
+from activecc.models.linkage.incidental import incidental_columns
 from activecc.models.linkage.neighbours import nearest_pairs
 from activecc.models.linkage.prior import prior_of
 from activecc.models.linkage.signals import Comparison
@@ -52,7 +53,9 @@ class CandidatePairs:
     def __init__(self, table: FieldTable, seed: int, askable: Array | None) -> None:
         self.table, self._seed, self._askable = table, seed, askable
         contents, pairs = _contents_and_pairs(table)
-        self.comparison = Comparison(table, contents, pairs)
+        self.comparison = Comparison(
+            table, contents, pairs, incidental_columns(contents, pairs, len(table))
+        )
         self.whole = Graph(np.arange(len(table)), pairs, self.comparison.first)
         self.prior = prior_of(self.comparison, pairs)
 

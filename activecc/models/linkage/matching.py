@@ -21,6 +21,7 @@ from activecc._arrays import Array
 from activecc._threads import single_threaded
 from activecc.models.fields import Field, FieldTable
 from activecc.models.linkage.contents import Contents
+from activecc.models.linkage.incidental import incidental_columns
 from activecc.models.linkage.prior import prior_of
 from activecc.models.linkage.regression import Weights
 from activecc.models.linkage.signals import Comparison
@@ -51,6 +52,12 @@ class Matcher:
 
     fields: tuple[Field, ...]
     labels: Array
+
+    @cached_property
+    def _incidental(self) -> Array:
+        order = np.argsort(self.labels, kind="stable")
+        matches = np.column_stack([order[:-1], order[1:]])[np.diff(self.labels[order]) == 0]
+        return incidental_columns(Contents(self.fields), matches, len(self.labels))
 
     @cached_property
     def _weights(self) -> Weights:
@@ -120,7 +127,7 @@ class Matcher:
         among = members.merge(members, on="row").query("copy_x < copy_y")[["copy_x", "copy_y"]]
         pairs = np.vstack([np.column_stack([n_known + rows, copies]), among])
         table = FieldTable(tuple(replace(f, codes=np.r_[f.codes, f.codes[known]]) for f in fields))
-        return Comparison(table, Contents(table.fields, n_known), pairs), pairs
+        return Comparison(table, Contents(table.fields, n_known), pairs, self._incidental), pairs
 
 
 def _followed_by(known: Field, new: Field) -> Field:

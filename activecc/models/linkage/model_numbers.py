@@ -9,7 +9,7 @@ from scipy import sparse
 
 from activecc._arrays import Array
 from activecc.models.fields import Field
-from activecc.models.linkage.terms import holders
+from activecc.models.linkage.terms import UNSEEN, holders
 
 # Not a measure, such as 500gb, nor a short number.
 _CODE = re.compile(r"(?!\d{1,3}\D+$|\d{1,5}$)(?=.*\d).{4,}")
@@ -27,13 +27,13 @@ class ModelNumbers:
         codes = used[[not word.isalpha() and bool(_CODE.match(word)) for word in words[used]]]
         codes = codes[np.argsort(words[codes], kind="stable")]
         held = prominence[:, codes].tocoo()
-        rarity = np.log(n_rows / holders(prominence, n_rows)[codes].clip(1))
+        rarity = np.log((n_rows + UNSEEN) / holders(prominence, n_rows)[codes].clip(1))
         lengths = np.fromiter(map(len, words[codes]), int).clip(max=_LONG)
         order = np.lexsort((held.col, held.data * (1 + rarity + lengths / 100)[held.col]))
         rows, best = held.row[order], held.col[order]  # a row's last stays
         self._codes, self._weights = np.full(n_all, "", object), np.zeros(n_all, np.float32)
         self._codes[rows] = words[codes[best]]
-        self._weights[rows] = (rarity[best] / np.log(max(n_rows, 4) / 2)).clip(max=1) ** 2
+        self._weights[rows] = (rarity[best] / np.log((n_rows + UNSEEN) / 2)).clip(max=1) ** 2
 
     def compare(self, i: Array, j: Array) -> tuple[Array, Array]:
         """How far a rare code of one row is found in the other, and how far such codes are not."""

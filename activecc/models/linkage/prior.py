@@ -30,18 +30,17 @@ class Usual(NamedTuple):
 
 IN_ONE_LIST = Usual(
     {
-        "offset": 4.5,
-        "lacking": -9.0,
-        "evidence": 1.0,
-        "equal_columns": 2.0,
-        "neighbours": 3.5,
-        "other_numbers": -1.5,
-        "model_number": 2.5,
-        "other_model_number": -2.0,
-        "other_date": -5.0,
-        "same_date": 7.0,
-        "other_codes": -12.0,
-        "other_name": -2.5,
+        "offset": 1.5,
+        "lacking": -5.5,
+        "equal_columns": 5.0,
+        "neighbours": 6.0,
+        "other_numbers": -0.5,
+        "model_number": 3.5,
+        "other_model_number": -2.5,
+        "other_date": -3.5,
+        "same_date": 9.0,
+        "other_codes": -15.0,
+        "other_name": -3.0,
         "other_words": -2.0,
     },
     clear=7.5,
@@ -50,28 +49,28 @@ IN_ONE_LIST = Usual(
 )
 ACROSS_LISTS = Usual(
     {
-        "offset": 5.0,
-        "lacking": -4.0,
-        "other_numbers": -3.0,
-        "model_number": 3.5,
-        "other_model_number": -1.0,
-        "other_date": -7.0,
-        "same_date": 9.5,
-        "other_codes": -11.5,
-        "other_name": -3.5,
-        "behind": 14.5,
-        "ahead": 7.5,
-        "words_behind": 11.0,
-        "words_ahead": 5.5,
-        "columns_ahead": 5.0,
+        "offset": 6.0,
+        "lacking": -5.5,
+        "other_numbers": -2.0,
+        "model_number": 4.0,
+        "other_model_number": -2.5,
+        "other_date": -6.0,
+        "same_date": 6.0,
+        "other_codes": -6.5,
+        "other_name": -2.0,
+        "behind": 18.5,
+        "ahead": 6.5,
+        "words_behind": 11.5,
+        "words_ahead": 1.0,
+        "columns_ahead": 7.0,
     },
-    clear=0,
+    clear=6,
     plenty=1,
-    steepness=3,
+    steepness=3.5,
 )
 
 # No answers on other pairs outweigh these: copies are one thing, unless they say next to nothing.
-_FIXED = {"copies": 50.0, "thin": -22.0}
+_FIXED = {"copies": 50.0, "thin": -120.0}
 _RAREST = 0.002  # the least share of rows that is taken to have a match
 _NEAR = 3.0  # log odds from the boundary
 # Standard deviations. What each column is worth differs most from one table to the next.
@@ -86,7 +85,9 @@ def prior_of(comparison: Comparison, pairs: Array, least_share: float = 0) -> We
     odds, offset = signals @ mean.astype(np.float32), names.index("offset")
     best = np.full(len(table), -np.inf, np.float32)
     np.maximum.at(best, pairs.ravel(), odds.repeat(2))
-    share = max(least_share, expit(best - usual.clear).mean(dtype=float)) + _RAREST
+    share = (
+        max(least_share, (1 + expit(best - usual.clear).sum(dtype=float)) / len(table)) + _RAREST
+    )
     scarcity = usual.steepness * np.log(share / (share + usual.plenty))
     mean[offset] += scarcity
 

@@ -17,12 +17,14 @@ _PAIRS_AT_ONCE = 50_000
 _CHANGED = 0.15  # how often a column differs entirely between two records of one thing
 _TYPING = 6.0  # the nats that a likeness of 0 costs, where it has not
 _ENOUGH = 0.75  # of the columns, or of what it takes to single out a row
-_TELLING = 0.6  # the entropy from which a column counts in full, against that of unique values
+_BEYOND_CHANCE = 3.0  # nats more than it takes, as one word is not enough even if it is unique
 _RANKED = ("likeness", "words", "columns")
 
 
 class Comparison:
     """Compares any pairs of a table's rows. A pair's signals depend on its rivals among `pairs`.
+
+    An `incidental` column counts only as far as answers give its own two signals a weight.
 
     Attributes
     ----------
@@ -30,10 +32,12 @@ class Comparison:
     first : the signals of the `pairs`
     """
 
-    def __init__(self, table: FieldTable, contents: Contents, pairs: Array) -> None:
-        self.table, self._contents, self._columns = table, contents, contents.columns
-        self._nats = float(np.log(max(contents.n_rows, 2)))  # that single out one row
-        self._entropy = np.array([column.entropy for column in self._columns], np.float32) + 1e-3
+    def __init__(
+        self, table: FieldTable, contents: Contents, pairs: Array, incidental: Array
+    ) -> None:
+        self.table, self._contents, self.columns = table, contents, contents.columns
+        self.incidental = incidental
+        self._entropy = np.array([[column.entropy] for column in self.columns], np.float32) + 1e-3
         own = list(self._own(pairs[:0]))
         relative = ["behind", "ahead", "words_behind", "words_ahead", "columns_ahead", "neighbours"]
         self.names = relative + own
@@ -67,50 +71,63 @@ class Comparison:
         }
 
     def by_column(self, pairs: Array) -> tuple[Array, Array, Array, Array]:
-        """Columns by pairs: whether both have a value, their likeness, its weight of evidence
-        (after Fellegi and Sunter 1969), and the information that they share."""
+        """Columns by pairs: if both have a value, the likeness, and the lesser value's rarity.
+
+        Rarity is given twice: as the value's surprisal, and as the information of its words.
+        """
         is_known, likeness, surprisal, information = np.zeros(
-            (4, len(self._columns), len(pairs)), np.float32
+            (4, len(self.columns), len(pairs)), np.float32
         )
-        for n, column in enumerate(self._columns):
+        for n, column in enumerate(self.columns):
             a, b = column.field.codes[pairs.T]
             is_known[n], likeness[n] = (a > 0) & (b > 0), column.likeness(a, b)
             surprisal[n] = np.minimum(column.surprisal[a], column.surprisal[b])
             information[n] = np.minimum(column.information[a], column.information[b])
-        texts = [n for n, column in enumerate(self._columns) if column.field.kind == "text"]
-        elsewhere = swapped([self._columns[n] for n in texts], pairs) * is_known[texts]
+        texts = [n for n, column in enumerate(self.columns) if column.field.kind == "text"]
+        elsewhere = swapped([self.columns[n] for n in texts], pairs) * is_known[texts]
         likeness[texts] = np.maximum(likeness[texts], elsewhere)
-        as_typed = np.exp(likeness**2 * surprisal - _TYPING * (1 - likeness))
-        evidence = np.log((1 - _CHANGED) * as_typed + _CHANGED) * is_known
-        return is_known, likeness, evidence, likeness * information
+        return is_known, likeness, surprisal, information
 
     def _own(self, pairs: Array) -> Signals:
+        is_known, likeness, surprisal, information = self.by_column(pairs)
+        counts = ~self.incidental[:, None]
         found = self._contents.compare(*pairs.T)
-        is_known, likeness, evidence, shared = self.by_column(pairs)
-        entropy, columns = self._entropy[:, None], self._columns
-        weight, is_equal = (is_known * entropy).sum(axis=0).clip(1e-6), likeness == 1
-        conflict = (is_known - likeness) ** 2
-        telling = (entropy / (_TELLING * self._nats)).clip(max=1)
+        found |= self._agreement(is_known * counts, likeness * counts, surprisal)
+        found["likeness"] = (found["trigrams"] + found["columns"]) / 2
+        found["thin"] = self._thinness(is_known, information)
+        is_equal = [np.equal(*column.field.codes[pairs.T]) for column in self.columns]
+        found["copies"] = np.all(is_equal, axis=0) & (found["thin"] == 0)
+        found["offset"] = np.ones(len(pairs))
+        for n in range(len(self.columns)):  # centred, so that a gap lies between the two sides
+            found[f"likeness {n}"] = likeness[n] - 0.6 * is_known[n]
+            found[f"equal {n}"] = (likeness[n] == 1) - 0.5 * is_known[n]
+        return {name: values.astype(np.float32) for name, values in found.items()}
+
+    def _agreement(self, is_known: Array, likeness: Array, surprisal: Array) -> Signals:
+        columns, entropy = self.columns, self._entropy
+        total = (is_known * entropy).sum(axis=0).clip(1e-6)
+        # Sharing a value that is common in its column, such as a placeholder, says little.
+        worth = np.minimum(entropy, surprisal)
+        # The weight of evidence, after Fellegi and Sunter (1969).
+        as_typed = np.exp(likeness**2 * surprisal - _TYPING * (1 - likeness))
+        evidence = (np.log((1 - _CHANGED) * as_typed + _CHANGED) * is_known).sum(axis=0)
+        is_equal, conflict = likeness == 1, (is_known - likeness) ** 2
+        telling = np.array([[column.telling] for column in columns], np.float32)
         kinds = np.array([[column.field.kind] for column in columns])
-        usual = entropy * np.array([[column.filled + 1e-6] for column in columns], np.float32)
-        covered = (likeness * usual).sum(axis=0) / usual.sum()
-        thin = (_ENOUGH - np.maximum(covered, shared.sum(axis=0) / self._nats)).clip(0)
-        are_copies = np.all([np.equal(*column.field.codes[pairs.T]) for column in columns], axis=0)
-        found["columns"] = (likeness * entropy).sum(axis=0) / weight
-        found |= {
-            "likeness": (found["trigrams"] + found["columns"]) / 2,
-            "equal_columns": (is_equal * entropy).sum(axis=0) / weight,
-            "evidence": np.arcsinh(evidence.sum(axis=0) / self._nats - 1),
+        n_known = is_known.sum(axis=0).clip(1)
+        return {
+            "columns": (likeness * worth).sum(axis=0) / total,
+            "equal_columns": (is_equal * worth).sum(axis=0) / total,
+            "evidence": np.arcsinh(evidence / self._contents.nats - 1),
             "other_name": (conflict * telling**2 * [[c.is_name] for c in columns]).max(axis=0),
             "other_date": (conflict * telling * (kinds == "date")).max(axis=0),
             "same_date": (is_equal * telling * (kinds == "date")).max(axis=0),
-            "other_codes": (conflict * (kinds == "code")).sum(axis=0)
-            / is_known.sum(axis=0).clip(1),
-            "thin": thin,
-            "copies": are_copies & (thin == 0),
-            "offset": np.ones(len(pairs)),
+            "other_codes": (conflict * (kinds == "code")).sum(axis=0) / n_known,
         }
-        for n in range(len(columns)):
-            found[f"likeness {n}"] = likeness[n] - 0.6 * is_known[n]
-            found[f"equal {n}"] = is_equal[n] - 0.5 * is_known[n]
-        return {name: values.astype(np.float32) for name, values in found.items()}
+
+    def _thinness(self, is_known: Array, information: Array) -> Array:
+        """How far two records lack both the usual columns and the words to single out a thing."""
+        usual = self._entropy * [[column.filled + 1e-6] for column in self.columns]
+        covered = (is_known * usual).sum(axis=0) / usual.sum()
+        singling_out = (is_known * information).sum(axis=0) / (self._contents.nats + _BEYOND_CHANCE)
+        return (_ENOUGH - np.maximum(covered, singling_out)).clip(0)

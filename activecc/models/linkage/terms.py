@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from itertools import count
 from typing import NamedTuple
@@ -11,8 +12,11 @@ import pandas as pd
 from scipy import sparse
 
 from activecc._arrays import Array, blocks
+from activecc._text import UNSPACED
 from activecc.models.fields import Field
 
+UNSEEN = 50  # other rows are imagined, or in a tiny table nothing that two share would be rare
+_SIGN = re.compile(f"[{UNSPACED}]")  # each counts as a word
 _LETTER_BITS = 21
 _CELLS_AT_ONCE = 1 << 22
 _VALUES_AT_ONCE = 20_000
@@ -30,7 +34,8 @@ class Words(NamedTuple):
         ids: dict[str, int] = defaultdict(count().__next__, {"\n": -1, "": -2})
         parts = []
         for part in blocks(len(values), 1, _VALUES_AT_ONCE):
-            split = " \n ".join(values[part]).split(" ")
+            text = " \n ".join(values[part])
+            split = (text if text.isascii() else _SIGN.sub(r" \g<0> ", text)).split(" ")
             codes = np.fromiter(map(ids.__getitem__, split), np.int32, len(split))
             is_word = codes >= 0
             parts.append((part.start + np.cumsum(codes == -1)[is_word], codes[is_word]))
@@ -85,7 +90,7 @@ def holders(terms: sparse.csr_matrix, n_rows: int) -> Array:
 def rarity(terms: sparse.csr_matrix, n_rows: int | None = None) -> Array:
     """Each term's inverse document frequency, in all rows or in the first `n_rows`."""
     n_rows = n_rows or terms.shape[0]
-    return (np.log((1 + n_rows) / (1 + holders(terms, n_rows))) + 1).astype(np.float32)
+    return (np.log((UNSEEN + n_rows) / (1 + holders(terms, n_rows))) + 1).astype(np.float32)
 
 
 def unit_rows(terms: sparse.csr_matrix, weights: Array) -> sparse.csr_matrix:
