@@ -21,12 +21,14 @@ _ABBREVIATED = 0.6  # and that of a text and its start, such as an initial
 
 
 class ColumnComparison:
-    """`words` are those of each value, and `spelling` their trigrams. The first `n_rows` count.
+    """`words` are those of each value, and `spelling` their trigrams.
+
+    The first rows count, for each of which `is_copy` says if an earlier record is the same.
 
     Attributes
     ----------
     hashes : of the values
-    surprisal : for each value, in nats
+    surprisal : for each value, in nats. A record does not grow common by its own copies
     entropy : its mean over the rows that have a value
     information : a value's surprisal by its words, which can say more than that it is unique
     telling : up to 1, as the column has many values
@@ -35,12 +37,16 @@ class ColumnComparison:
     """
 
     def __init__(
-        self, field: Field, words: sparse.csr_matrix, spelling: sparse.csr_matrix, n_rows: int
+        self, field: Field, words: sparse.csr_matrix, spelling: sparse.csr_matrix, is_copy: Array
     ) -> None:
         self.field, self.hashes = field, pd.util.hash_array(field.values, categorize=False)
+        n_rows = len(is_copy)
         counts = np.bincount(field.codes[:n_rows], minlength=len(field.values)).astype(np.float32)
         counts[0], n_all = 0, n_rows + UNSEEN
-        self.surprisal = np.log(n_all / counts.clip(1)) * (np.arange(len(counts)) > 0)
+        originals = np.bincount(field.codes[:n_rows][~is_copy], minlength=len(counts))
+        self.surprisal = np.log(n_all / originals.clip(1), dtype="f4") * (
+            np.arange(len(counts)) > 0
+        )
         self.entropy = float(counts @ self.surprisal / max(1, counts.sum()))
         self.telling = min(1, self.entropy / (_TELLING * float(np.log(n_all))))
         self.filled = float(counts.sum() / n_rows)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from activecc._arrays import Array, blocks
@@ -31,10 +32,12 @@ class Contents:
         spelling = trigrams_of(words)
         ends = np.cumsum([len(field.values) for field in fields])
         in_texts = in_others = sparse.csr_matrix((len(fields[0].codes), len(words)), dtype="f4")
+        codes = pd.DataFrame({n: field.codes[:n_rows] for n, field in enumerate(fields)})
+        is_copy = codes.duplicated().to_numpy()
         self.columns = []
         for field, end in zip(fields, ends, strict=True):
             own = has_word[end - len(field.values) : end]
-            self.columns.append(column := ColumnComparison(field, own, spelling, n_rows))
+            self.columns.append(column := ColumnComparison(field, own, spelling, is_copy))
             rows = own[field.codes]
             if field.kind == "text":
                 length = rows.indptr[n_rows] / max(1, n_rows * column.filled)

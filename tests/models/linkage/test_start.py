@@ -111,7 +111,7 @@ def test_a_day_of_entry_does_not_hide_the_matches():
 def test_people_who_share_only_placeholders_are_not_together(count):
     frame, truth = make_people(800, 11)
     others, person = make_people(400, 12)
-    others = others[~pd.Series(person).duplicated()][:count]
+    others = others[~pd.Series(person).duplicated()].drop_duplicates("surname")[:count]
     cells = {"phone": "000-000-0000", "email": "none@example.com", "city": frame["city"].mode()[0]}
     labels = labels_of(with_rows(frame, others[["first_name", "surname"]].assign(**cells)))
     assert np.mean(np.bincount(labels)[labels[len(truth) :]] == 1) >= 0.95
