@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import hashlib
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -20,6 +21,8 @@ from activecc.io.tables.numbers import plain_numbers
 
 RECIPE = 2
 _BYTES_AT_ONCE, _CELL_BYTES = 1 << 26, 60  # beside a cell's text
+# Words, dates, addresses: trying them as numbers is slow. inf and nan are numbers.
+_NO_NUMBER = re.compile(r"[ @/]|\d-")
 # What pandas reads as missing, or as true and false.
 _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(
     ("na", "n/a", "<na>", "#na", "#n/a", "#n/a n/a", "null", "none", "nat"), np.nan
@@ -86,7 +89,7 @@ def cell_value(cell: Any) -> float | str:
     if type(cell) is not str and isinstance(cell, bool | np.floating):
         return float(cell)
     text = tidy(cell)
-    if text[:1].isalpha() and text[0] not in "iInN":  # inf and nan are numbers; failing is slow
+    if (text[:1].isalpha() and text[0] not in "iInN") or _NO_NUMBER.search(text):
         return text
     try:
         return float(text.replace(",", ".") or "nan")

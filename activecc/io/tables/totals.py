@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from functools import lru_cache
-from itertools import compress
+from itertools import compress, repeat
 
 import numpy as np
 
@@ -13,13 +12,18 @@ from activecc._arrays import Array
 from activecc._text import listing
 from activecc.io.tables.cells import cell_text, is_blank
 from activecc.io.tables.numbers import parse_numbers
-from activecc.io.tables.table import SpooledStorage, Table
+from activecc.io.tables.table import Cells, SpooledStorage, Table
 
 _WORDS = (
     r"(grand |sub-? ?|sous-)?tota(ls?|le|lt|al|ux)|(zwischen|gesamt)?(summ?[ae]?|ergebnis)|overall"
     r"|(ins)?gesamt|razem|celkem|toplam|итого?|всего|[合小总総總][计計]|[합소]계|average|mean"
 )
 TOTAL_LABEL = re.compile(rf"(?i)\W*(({_WORDS})\b(\W+\w+){{0,3}}|(\w+\W+){{1,3}}({_WORDS}))\W*")
+# Each of those words has one of these, which are far quicker to look for.
+_STEMS = (
+    *("tota", "sum", "ergebn", "overall", "gesamt", "razem", "celkem", "toplam", "итог", "всего"),
+    *("计", "計", "계", "average", "mean"),
+)
 _ROUNDING = 500  # a total differs from its terms' sum by at most one part in this many
 # A larger table is searched only if it ends in something like a total.
 _SEARCHED_ROWS = 20_000
@@ -61,7 +65,7 @@ def _by_sums(table: Table, is_known: Array, ends_blank: list[bool]) -> Array:
         if np.isfinite(parse_numbers(column.sample(40), mark, None)).mean() > 0.5:
             numbers.append(np.concatenate([parse_numbers(c, mark, None) for c in column.chunks()]))
             others = ~np.isfinite(numbers[-1])
-        forms[others] |= np.fromiter(map(_is_label, compress(column, others)), int)
+        forms[others] |= np.concatenate([*map(_are_labels, column.chunks())])[others]
         blanks = np.fromiter(map(is_blank, compress(column, others)), int)
         forms[others] |= (blanks << bit) * (blanks.sum() < len(table) / 2)
     if not numbers:
@@ -138,10 +142,14 @@ def _step(values: Array) -> float:
     return max(int(np.gcd.reduce(units)), 1) / 1e6
 
 
+def _are_labels(cells: Cells) -> Array:
+    texts = [*map(str.casefold, map(str, cells))]
+    found, joined = np.zeros(len(texts), bool), " ".join(texts)
+    for stem in filter(joined.__contains__, _STEMS):
+        for row in compress(range(len(texts)), map(str.__contains__, texts, repeat(stem))):
+            found[row] = _is_label(cells[row])
+    return found
+
+
 def _is_label(cell: object) -> bool:
-    return isinstance(cell, str) and len(cell) < 50 and _names_a_total(cell)
-
-
-@lru_cache(1 << 15)
-def _names_a_total(text: str) -> bool:
-    return bool(TOTAL_LABEL.fullmatch(text))
+    return isinstance(cell, str) and len(cell) < 50 and bool(TOTAL_LABEL.fullmatch(cell))

@@ -143,6 +143,13 @@ def test_a_total_is_skipped_and_named_whatever_its_label(read, label):
     assert len(read(sales([*SALES, total(label, SALES)]), skip_totals=False)) == 6
 
 
+def test_a_label_gives_away_the_total_of_one_record(read):
+    labels = "TOTAUX Suma ERGEBNIS Overall Gesamt Razem Celkem Toplam ИТОГО Всего 小计 總計 합계"
+    for label in (*labels.split(), "Average", "Mean", "Summer"):
+        table = read(sales([SALES[0], total(label, SALES[:1]), *SALES[1:]]))
+        assert len(table) == len(SALES) + (label == "Summer")
+
+
 @pytest.mark.parametrize("label", ["Subtotal", "North total", ""])
 def test_subtotals_in_the_middle_are_skipped(read, label):
     parts = [[*part, total(label, part)] for part in (SALES[:2], SALES[2:3], SALES[3:])]
