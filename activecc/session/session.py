@@ -266,7 +266,9 @@ class Session(Results, Grouping, Correcting, Asking):
         `confidence`, `cluster_name`, `n_rows` and `rows` follow. `rows` lists the ids of the rows,
         or else their labels in the index of `to_frame`. The confidence is the lowest of theirs.
         """
-        return merged_frame(self._data.frame(), self.things())
+        things = self.things()
+        self._checkpoints.handed_out(self._state)
+        return merged_frame(self._data.frame(), things)
 
     def things(self) -> Things:
         """Internal: the clusters of a session that finds duplicates, to count and to merge."""
@@ -275,8 +277,7 @@ class Session(Results, Grouping, Correcting, Asking):
                 "Only duplicates can be merged, and this session sorts its rows into groups. "
                 "Open the data with duplicates=True."
             )
-        self._checkpoints.handed_out(state := self._state)
-        return Things(self.dataset, *state.placed, self.names)
+        return Things(self.dataset, self.labels(), self.confidence(), self.names)
 
     def summary(self) -> pd.DataFrame:
         """A line for each cluster: its name, size, confidence, description and typical rows.

@@ -84,6 +84,19 @@ def test_after_a_crash_the_steps_since_the_last_checkpoint_are_taken_again(path)
         assert (after[:200] == before).all()
 
 
+def test_the_larger_a_checkpoint_the_less_often_a_look_writes_one(path, monkeypatch):
+    def n_checkpoints(journal):
+        with Session(X, path=journal, random_state=0) as session:
+            for row in range(1, 15):
+                session.tell((0, row), None)
+                session.labels()
+            return journal.read_text().count('"checkpoint"')
+
+    assert n_checkpoints(path) == 2
+    monkeypatch.setattr("activecc.session.checkpointing._BYTES_PER_EVENT", 1)
+    assert n_checkpoints(path.with_name("large.jsonl")) == 1
+
+
 def test_a_move_can_be_undone_after_the_data_has_changed(path):
     with Session(X[:200], path=path, random_state=0) as session:
         session.run(LabelOracle(y), 25).merge(0, 1)
