@@ -40,7 +40,6 @@ class StandingAnswers:
 
     Attributes
     ----------
-    groups : those that people have named or shaped
     asked : each pair that was ever put to someone, with those annotators
     checks : the spot checks, the latest last
     """
@@ -51,7 +50,8 @@ class StandingAnswers:
         n_rows: int | None = None,
         inherited: Sequence[Answer] = (),
     ) -> None:
-        self.groups = Groups()
+        self._groups = Groups()
+        self._shapings: list[Shaping] = []
         self.asked: dict[Pair, set[str | None]] = {}
         self.checks: tuple[SpotCheck, ...] = ()
         self._said: list[Answer] = []
@@ -64,8 +64,19 @@ class StandingAnswers:
     def after(self, step: Shaping) -> StandingAnswers:
         """What would stand after one more step."""
         trial = copy(self)
+        trial._set_groups(self.groups)  # noqa: SLF001
         trial.take(step)
         return trial
+
+    @property
+    def groups(self) -> Groups:
+        """Those that people have named or shaped. A run of such steps takes one copy of them."""
+        if self._shapings:
+            self._set_groups(self._groups.after(*self._shapings))
+        return self._groups
+
+    def _set_groups(self, groups: Groups) -> None:
+        self._groups, self._shapings = groups, []
 
     @property
     def answers(self) -> list[Answer]:
@@ -144,7 +155,8 @@ class StandingAnswers:
         elif isinstance(step, Shaping):
             self._shape(step)
         elif isinstance(step, Checkpoint):
-            self.groups, self._tally = self.groups.as_seen(step), None
+            self._set_groups(self.groups.as_seen(step))
+            self._tally = None
         elif isinstance(step, Confirm):
             self._confirm(step)
         elif isinstance(step, SpotCheck):
@@ -183,7 +195,8 @@ class StandingAnswers:
         self._add(_pairs_of(choice))
 
     def _shape(self, step: Shaping) -> None:
-        self.groups, self._tally = self.groups.after(step), None
+        self._shapings.append(step)
+        self._tally = None
         if not isinstance(step, Move | Merge) or is_import(step):
             return
         self._n_asked_moves += isinstance(step, Move) and step.asked
@@ -209,7 +222,7 @@ class StandingAnswers:
     def _change(self, change: Revise | Retract) -> None:
         for link in self.groups.links:
             if reaches(change, link):
-                self.groups = self.groups.released(link)
+                self._set_groups(self.groups.released(link))
         is_ended = [reaches(change, answer) for answer in self._said]
         left = [answer for answer, ended in zip(self._said, is_ended, strict=True) if not ended]
         if isinstance(change, Revise):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from activecc._arrays import Array
 from activecc.io.tables import fold
 from activecc.io.tables.table import unused_name
 from activecc.models.protocol import Decisions
@@ -61,14 +62,16 @@ class Groups:
     def keepers(self) -> dict[int, int]:
         """By id, the row that the group is tied to. One whose rows have left the data has none."""
         found: dict[int, int] = {}
+        taken: set[int] = set()
         # Each group's first choice goes before any other's second.
         for rows_of in (lambda cluster: self.extents[cluster][:1], self._rows):
-            for cluster in self.extents:
-                rows = (row for row in rows_of(cluster) if self._may_keep(row, cluster))
-                if cluster not in found.values():
-                    keeper = next((row for row in rows if row not in found), None)
-                    found |= {} if keeper is None else {keeper: cluster}
-        return {cluster: row for row, cluster in sorted(found.items(), key=lambda item: item[1])}
+            for cluster in [cluster for cluster in self.extents if cluster not in found]:
+                for row in rows_of(cluster):
+                    if row not in taken and self._may_keep(row, cluster):
+                        found[cluster] = row
+                        taken.add(row)
+                        break
+        return dict(sorted(found.items()))
 
     def _rows(self, cluster: int) -> Iterator[int]:
         yield from (row for row, placing in self.placed.items() if placing.cluster == cluster)
@@ -100,18 +103,24 @@ class Groups:
     def reserved(self) -> set[int]:
         return self.away | self.retired.keys() | self.extents.keys()
 
+    @cached_property
+    def members(self) -> dict[int, Array]:
+        """By id, the keeper and then the rows of the extent that nobody has placed."""
+        fixed = self.fixed
+        return {
+            cluster: np.array([keeper, *(row for row in self.extents[cluster] if row not in fixed)])
+            for cluster, keeper in self.keepers.items()
+        }
+
     def decisions(self, step: Shaping | None = None) -> Decisions:
         """For the model, just after a step."""
-        extents = {}
-        for cluster, keeper in self.keepers.items():
-            others = (row for row in self.extents[cluster] if row not in self.fixed)
-            extents[cluster] = np.array([keeper, *others])
         founded = step.group.id if isinstance(step, Move) and step.founds else None
-        return Decisions(extents, self.placed, self.reserved, self.n_added, founded)
+        return Decisions(self.members, self.placed, self.reserved, self.n_added, founded)
 
-    def after(self, step: Shaping) -> Groups:
+    def after(self, *steps: Shaping) -> Groups:
         new = self._copy()
-        new._take(step)  # noqa: SLF001
+        for step in steps:
+            new._take(step)  # noqa: SLF001
         return new
 
     def released(self, link: Answer) -> Groups:
@@ -170,7 +179,8 @@ class Groups:
         self.founded.discard(cluster)
         if name:
             # An undo can give a group back a name that another has taken since.
-            for other in [c for c, own in self.names.items() if own == name and c != cluster]:
+            if self.names.get(cluster) != name and name in self.names.values():
+                other = next(c for c, own in self.names.items() if own == name)
                 self.names[other] = unused_name(name, set(map(fold, self.names.values())))
             self.names[cluster] = name
             return

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -119,7 +121,7 @@ class Shown:
             return replace(self, joined=joined, row_ids=_mapped(self.row_ids, join))
         if not isinstance(step, Move):
             return self if self._has(step.group) else None
-        is_at_home = cluster not in self.ids if step.founds else self._has(step.group)
+        is_at_home = not self._shows(cluster) if step.founds else self._has(step.group)
         if not (is_at_home and all(map(self._has, step.sources))):
             return None
         shown = self.with_rows(np.array(step.followers), cluster, np.nan)
@@ -134,11 +136,18 @@ class Shown:
         keepers = [groups.keepers.get(cluster, row) for row, cluster in zip(rows, ids, strict=True)]
         return shown.with_rows(rows, ids, model.p_same(np.column_stack([rows, keepers])))
 
+    def _shows(self, cluster: int) -> bool:
+        """As `ids` may take all rows, an id that nothing has is ruled out first."""
+        is_known = cluster in self.row_ids or cluster in self.joined.values()
+        return (is_known or cluster in self.base.ids) and cluster in self.ids
+
     def _has(self, group: Group) -> bool:
         return not group.rows or self.ids_of(np.array(group.rows[:1]))[0] == group.id
 
 
 def _mapped(ids: Array, mapping: Mapping[int, int]) -> Array:
+    if not mapping:
+        return ids.astype(np.intp)
     table = np.arange(max([ids.max(initial=0), *mapping]) + 1)
     table[list(mapping)] = list(mapping.values())
     return table[ids]
@@ -148,10 +157,10 @@ def find_offshoots(partition: Partition, groups: Groups, sample: Array) -> dict[
     """The model's clusters that are mostly a large part of a person's group, with that group."""
     if not groups.keepers:
         return {}
-    sizes, found = pd.Series(partition.place(sample)[0]).value_counts(), {}
-    for parent, rows in groups.decisions().extents.items():
-        for cluster, count in pd.Series(partition.place(rows)[0]).value_counts().items():
-            is_part = count >= _OFFSHOOT * len(rows) and 2 * count > sizes.get(cluster, 0)
+    sizes, found = Counter(partition.place(sample)[0].tolist()), {}
+    for parent, rows, ids in _as_placed(partition, groups):
+        for cluster, count in Counter(ids).most_common():
+            is_part = count >= _OFFSHOOT * len(rows) and 2 * count > sizes[cluster]
             if is_part and cluster not in groups.keepers:
                 found[cluster] = parent
     return found
@@ -160,9 +169,19 @@ def find_offshoots(partition: Partition, groups: Groups, sample: Array) -> dict[
 def find_drains(partition: Partition, groups: Groups) -> dict[Pair, Array]:
     """Each person's group of which the model puts nearly all in another's, with those rows."""
     found = {}
-    for source, rows in groups.decisions().extents.items():
-        ids = partition.place(rows)[0]
-        target = int(np.bincount(ids).argmax())
-        if target != source and target in groups.keepers and np.mean(ids == target) > 1 - _OFFSHOOT:
-            found[source, target] = rows[ids == target]
+    for source, rows, ids in _as_placed(partition, groups):
+        ((target, count),) = Counter(ids).most_common(1)
+        if target != source and target in groups.keepers and count / len(ids) > 1 - _OFFSHOOT:
+            found[source, target] = rows[np.equal(ids, target)]
     return found
+
+
+def _as_placed(partition: Partition, groups: Groups) -> Iterator[tuple[int, Array, list[int]]]:
+    """Each person's group that the model does not have whole: its id, its rows and their ids."""
+    if not groups.members:
+        return
+    every = iter(partition.place(np.concatenate([*groups.members.values()]))[0].tolist())
+    for cluster, rows in groups.members.items():
+        ids = list(islice(every, len(rows)))
+        if ids.count(cluster) < len(ids):
+            yield cluster, rows, ids
