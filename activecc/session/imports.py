@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import count
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -14,13 +16,16 @@ from activecc._arrays import Array
 from activecc._limits import MAX_CONSTRAINTS, check_limit
 from activecc.constraints import ConstraintSet
 from activecc.errors import InputError
+from activecc.models.protocol import ComparesRecords, Model
 from activecc.session.engine import Engine
 from activecc.session.event_log import EventLog
 from activecc.session.events import Answer, Event, Group, Move
-from activecc.session.groups import cluster_named
+from activecc.session.groups import Groups, cluster_named
 from activecc.session.journal import Journal
 from activecc.session.state import State
 from activecc.session.upgrade import old_label_rows
+
+_RANDOM_CANNOT_LINKS = 5_000
 
 
 def new_imports(
@@ -85,8 +90,6 @@ def _are_earlier_labels(classes: dict[str, list[int]], held: dict[int, str], pla
 
 def _moves(classes: dict[str, list[int]], held: dict[int, str], engine: Engine) -> list[Move]:
     """What a person has placed by hand stays where it is."""
-    across = len(classes) * (len(classes) - 1) // 2
-    check_limit(across, MAX_CONSTRAINTS, "cannot-links", "Are these labels identifiers?")
     groups = engine.log.standing.groups
     by_hand = {row for row, placing in groups.placed.items() if not placing.imported}
     fresh = {
@@ -98,24 +101,61 @@ def _moves(classes: dict[str, list[int]], held: dict[int, str], engine: Engine) 
     shown = State(engine).partition.ids.tolist() if engine.log.path else []
     unused = count(max([-1, *shown, *groups.reserved]) + 1)
     moves = []
-    keepers = {c: groups.keepers[c] for c in groups.of_label.values() if c in groups.keepers}
+    labelled = set(groups.of_label.values())
+    named = {c: name for c, name in groups.names.items() if c not in labelled}
     for label, rows in fresh.items():
         if not rows:
             continue
-        named = {c: name for c, name in groups.names.items() if c not in groups.of_label.values()}
         known = groups.of_label.get(label, cluster_named(named, label))
         group = Group(next(unused), rows) if known is None else Group(known, groups.extents[known])
-        apart = () if group.id in keepers else tuple(keepers.values())
-        moves.append(Move(rows, group, apart=apart, name=label, imported=True))
-        keepers.setdefault(group.id, groups.keepers.get(group.id, rows[0]))
-    return moves
+        moves.append(Move(rows, group, name=label, imported=True))
+    return _kept_apart(moves, groups, engine.first)
+
+
+def _kept_apart(moves: list[Move], groups: Groups, model: Model) -> list[Move]:
+    """Each new class is set apart from the earlier ones."""
+    keepers = {c: groups.keepers[c] for c in groups.of_label.values() if c in groups.keepers}
+    order = list(dict.fromkeys([*keepers, *(move.group.id for move in moves)]))
+    rivals = _rivals(order, moves, groups, model) if isinstance(model, ComparesRecords) else None
+    if rivals is None:
+        across = comb(len(order), 2)
+        check_limit(across, MAX_CONSTRAINTS, "cannot-links", "Are these labels identifiers?")
+    found = []
+    for move in moves:
+        cluster = move.group.id
+        others = () if cluster in keepers else keepers if rivals is None else rivals[cluster]
+        found.append(replace(move, apart=tuple(keepers[c] for c in others if c in keepers)))
+        keepers.setdefault(cluster, groups.keepers.get(cluster, move.rows[0]))
+    return found
+
+
+def _rivals(
+    order: list[int], moves: list[Move], groups: Groups, model: ComparesRecords
+) -> dict[int, list[int]]:
+    """For each thing in this `order`, those with a similar record, and a few earlier ones.
+
+    Things are too many for a cannot-link between each two, and people's groups never merge by
+    themselves. The random ones show the model what records that do not match look like.
+    """
+    rng, size = np.random.default_rng(0), max(1, _RANDOM_CANNOT_LINKS // len(order))
+    found = {
+        thing: {order[at] for at in rng.choice(n, min(n, size), replace=False)}
+        for n, thing in enumerate(order)
+    }
+    of_row = groups.fixed | {row: move.group.id for move in moves for row in move.rows}
+    ids = pd.Series(of_row).reindex(model.neighbours().ravel()).to_numpy().reshape(-1, 2)
+    for a, b in ids[np.isin(ids, order).all(axis=1)].astype(int).tolist():
+        found[a].add(b)
+        found[b].add(a)
+    return {thing: sorted(others) for thing, others in found.items()}
 
 
 def _classes(labels: Iterable[Any]) -> dict[str, list[int]]:
     codes, classes = pd.factorize(pd.Series(list(labels), dtype=object))
     found: dict[str, list[int]] = {}
+    rows_of = pd.Series(codes).groupby(codes).indices
     for code, label in enumerate(classes):
-        found.setdefault(_as_text(label), []).extend(np.flatnonzero(codes == code).tolist())
+        found.setdefault(_as_text(label), []).extend(rows_of[code].tolist())
     return found
 
 

@@ -11,9 +11,10 @@ from activecc.cluster.registry import clusterer_class, make_clusterer
 from activecc.constraints import ConstraintSet
 from activecc.describe.duplicates.things import Things
 from activecc.errors import ConflictError, InfeasibleError
+from activecc.features.dataset import Dataset
 from activecc.measures import informativeness
 from activecc.models.embedding import euclidean_rows
-from activecc.models.fields import FieldTable
+from activecc.models.protocol import Decisions
 from activecc.pruning import judge, prune
 from activecc.ui.cli.arguments.cleaning import ClusterArguments
 from activecc.ui.cli.console import print_note
@@ -22,6 +23,7 @@ from activecc.ui.cli.inputs import (
     data_options,
     guard_duplicates,
     guard_outputs,
+    load_labels,
     load_with_constraints,
 )
 from activecc.ui.cli.summary import print_summary, summarise_clusters, wrote
@@ -44,7 +46,7 @@ def cluster(args: ClusterArguments) -> None:
             labels, confidence, used = _classes(dataset.X, given, args)
             result = summarise_clusters(labels, confidence, {}, dataset.truth)
         else:
-            labels, confidence, used = _duplicates(dataset.field_table, given, args)
+            labels, confidence, used = _duplicates(dataset, given, args)
             result = summarise_things(things := Things(dataset, labels, confidence, {}))
 
     if args.out is not None:
@@ -76,12 +78,18 @@ def _classes(X: Matrix, given: ConstraintSet, args: ClusterArguments) -> Cluster
     return labels, _confidence_in(labels, committee), used
 
 
-def _duplicates(table: FieldTable, given: ConstraintSet, args: ClusterArguments) -> Clustered:
+def _duplicates(dataset: Dataset, given: ConstraintSet, args: ClusterArguments) -> Clustered:
     """A set that shows no fault is met in full. Any other is pruned, as a session would do it."""
+    table = dataset.field_table
+    assert table is not None
     votes, rate = Votes(given), args.fit.error_rate
     model = start_model(table, args.fit, args.clusterer).updated(votes, imported=True)
     is_doubted = args.prune_first or rate or votes.closure.conflicting
     used = judge(model, votes, rate).kept if is_doubted else given
+    if not is_doubted and load_labels(args.constraints, dataset, args.reading):
+        # The cannot-links are between some labelled things only, and all of them stay apart.
+        things = {rows[0]: np.array(rows) for rows in given.groups()}
+        model = model.regrouped(votes, Decisions(things, (), things, 0), {})
     return *model.partition(used).place(), used
 
 

@@ -14,7 +14,6 @@ from activecc.describe.report.trust import DOUBTFUL
 from activecc.measures.pairwise import pair_scores
 from activecc.models.fields import FieldTable
 from activecc.models.linkage import LinkageModel
-from activecc.models.protocol import Model
 from activecc.session.settings import Settings
 from activecc.ui.cli.arguments.cleaning import FitFlags
 from activecc.ui.cli.frames import print_frame
@@ -22,7 +21,7 @@ from activecc.ui.cli.frames import print_frame
 _LISTED_GROUPS = 10
 
 
-def start_model(table: FieldTable, fit: FitFlags, clusterer: str | None = None) -> Model:
+def start_model(table: FieldTable, fit: FitFlags, clusterer: str | None = None) -> LinkageModel:
     """The model that a session with these options would begin with."""
     Settings(fit.n_clusters, clusterer, metric=fit.metric or "euclidean").check_for_duplicates()
     return LinkageModel.start(table, error_rate=check_error_rate(fit.error_rate), seed=fit.seed)

@@ -15,13 +15,15 @@ from activecc.features.dataset import Dataset, Source, is_bundled, open_source
 from activecc.features.fields.hint import duplicates_hint
 from activecc.features.fields.linking import alignment_lines
 from activecc.features.options import DataOptions
+from activecc.io.constraint_files.annotators import find_annotators
 from activecc.io.constraint_files.files import read_file
-from activecc.io.constraint_files.labels import read_labels
+from activecc.io.constraint_files.labels import label_names, read_labels
 from activecc.io.constraint_files.rows import RowNaming
 from activecc.io.constraint_files.source import ConstraintFile
 from activecc.io.journal_file import is_journal
-from activecc.io.tables import check_table_path
+from activecc.io.tables import TableOptions, check_table_path, read_table
 from activecc.io.tables.linked import LinkedTable
+from activecc.session.opening import session_on
 from activecc.ui.cli.arguments.shared import ColumnFlags, ConstraintFlags, DuplicateFlags, FileFlags
 from activecc.ui.cli.console import print_note, print_warning
 from activecc.ui.controller.results import check_result
@@ -144,6 +146,9 @@ def _is_own(path: Path | None, data: str) -> bool:
 def load_file(path: Path | None, dataset: Dataset, flags: ConstraintFlags) -> ConstraintFile:
     """What is in `path`, or else in the data's own label column."""
     table, who = dataset.table, flags.annotator_column
+    if dataset.field_table is not None and (labels := load_labels(path, dataset, flags)):
+        # A session states only those of the things' many cannot-links that matter.
+        return ConstraintFile(session_on(dataset, None, labels=labels).constraints)
     if path is None or (flags.label_column and _is_own(path, dataset.source.name)):
         column = table.find(flags.label_column or "", "--label-column")
         annotator = table.find(who, "--annotator-column") if who else None
@@ -151,3 +156,19 @@ def load_file(path: Path | None, dataset: Dataset, flags: ConstraintFlags) -> Co
         return ConstraintFile(read_labels(table, column, naming, flags.unknown or [], annotator))
     naming = dataset.naming(flags.one_based)
     return read_file(path, naming, flags.format, flags.label_column, flags.unknown, who)
+
+
+def load_labels(
+    path: Path | None, dataset: Dataset, flags: ConstraintFlags
+) -> list[str | None] | None:
+    """Each row's class name, if there is a label column and it is not that of several people."""
+    if flags.label_column is None or flags.annotator_column:
+        return None
+    table, naming = dataset.table, RowNaming(len(dataset))
+    if path is not None and not _is_own(path, dataset.source.name):
+        table = read_table(path, TableOptions(terse=True, expected_names=(flags.label_column,)))
+        naming = dataset.naming(flags.one_based)
+    column = table.find(flags.label_column, "--label-column")
+    if table is not dataset.table and find_annotators(table, None) not in (None, column):
+        return None
+    return label_names(table, column, naming, flags.unknown or [])

@@ -8,24 +8,19 @@ from pathlib import Path
 
 import typer
 
-from activecc._files import check_outputs, is_same_file
+from activecc._files import check_outputs
 from activecc._text import count
-from activecc.constraints import ConstraintSet
 from activecc.errors import ActiveCCError, InputError
-from activecc.features.dataset import Dataset
-from activecc.io.constraint_files.labels import label_names
-from activecc.io.constraint_files.rows import RowNaming
-from activecc.io.tables import TableOptions, read_table
 from activecc.session.journal.source import resumed_options
 from activecc.ui.cli import journals, refining, rounds
 from activecc.ui.cli.arguments.labelling import LabelArguments, WayFlags
-from activecc.ui.cli.arguments.shared import ConstraintFlags
 from activecc.ui.cli.console import print_error, print_note, stderr, stdout
 from activecc.ui.cli.inputs import (
     data_options,
     guard_duplicates,
     guard_outputs,
     hint_at_duplicates,
+    load_labels,
     load_with_constraints,
 )
 from activecc.ui.cli.llm import check_llm, consult_model, judge_models
@@ -69,7 +64,7 @@ def label(args: LabelArguments) -> None:
         source, given = dataset.source, next(iter(sets), None)
         check_result(out or default_path(data, source, same_format), source, same_format)
         guard_duplicates(dataset, args.merged, out, journal, way.write_sheet)
-        labels = _known_labels(dataset, given, args.constraints, args.reading)
+        labels = load_labels(args.constraints, dataset, args.reading)
         work = stack.enter_context(
             journals.writing(
                 journal,
@@ -172,20 +167,6 @@ def _check_files(
     check_outputs([journal], [data if Path(data).exists() else None, *inputs[1:]])
     if way.write_sheet and way.write_sheet.suffix.lower() not in (".csv", ".tsv", ".xlsx"):
         raise InputError(f"Cannot write questions to {way.write_sheet}. End it in .csv or .xlsx.")
-
-
-def _known_labels(
-    dataset: Dataset, given: ConstraintSet | None, path: Path | None, flags: ConstraintFlags
-) -> list[str | None] | None:
-    """Each row's class name. Labels that name their annotators stay constraints, to be weighed."""
-    if given is None or flags.label_column is None or any(given.annotators):
-        return None
-    table, naming = dataset.table, RowNaming(len(dataset))
-    if path is not None and not is_same_file(path, Path(dataset.source.name)):
-        table = read_table(path, TableOptions(terse=True, expected_names=(flags.label_column,)))
-        naming = dataset.naming(flags.one_based)
-    column = table.find(flags.label_column, "--label-column")
-    return label_names(table, column, naming, flags.unknown or [])
 
 
 def _controllers(

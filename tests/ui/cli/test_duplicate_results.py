@@ -179,3 +179,12 @@ def test_the_bundled_schools_are_records_as_typed():
     assert list(frame.rows())[2] == (" Burr", "1621 W. Wabansia ", "", "5344090", "2")
     with pytest.raises(ActiveCCError, match="duplicates=True"):
         load_dataset("schools")
+
+
+def test_labelled_things_stay_apart_with_few_cannot_links(cli, monkeypatch):
+    monkeypatch.setattr("activecc.session.imports._RANDOM_CANNOT_LINKS", 0)
+    rows = pd.concat([read("a.csv")] * 2).assign(label=[*range(N), *range(N - 1), "other"])
+    rows.to_csv("twice.csv", index=False)
+    for command in ("label", "cluster"):
+        result = cli(f"{command} twice.csv --duplicates --label-column label --json").json
+        assert result["clusters"] == N + 1 and result["constraints"] < N * (N + 1) // 2
