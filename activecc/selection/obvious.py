@@ -40,7 +40,8 @@ def _of_records(model: Model, count: int) -> dict[Pair, bool]:
     assert isinstance(model, ComparesRecords)
     matches, found = model.clearest_matches()[:_MOST_ROWS], {}
     for i, j in matches[:count].tolist():
-        others = np.column_stack([np.full(len(matches), j), matches[:, 0]])
+        rows = matches[matches[:, 0] != j, 0]
+        others = np.column_stack([np.full(len(rows), j), rows])
         chances = model.p_same(others)
         found[i, j] = True
         if chances.min() < _NO_CHANCE:
