@@ -15,13 +15,13 @@ from activecc.cluster.committee import too_few_clusters
 from activecc.constraints import ConstraintSet
 from activecc.constraints.consistent import needs_more_than, without_conflicts
 from activecc.errors import ActiveCCWarning
-from activecc.models.protocol import Model, Partition
+from activecc.models.protocol import ComparesRecords, Model, Partition
 from activecc.pruning import PruneResult, judge
 from activecc.session.answers import StandingAnswers
 from activecc.session.checkpoint import Checkpoint
 from activecc.session.engine import Engine
 from activecc.session.event_log import Path, start_of
-from activecc.session.events import Shaping, is_import, is_silent
+from activecc.session.events import Merge, Move, Shaping, is_import, is_silent
 from activecc.session.plug_in import PlugInPartition
 from activecc.session.shown import Shown, find_drains, find_offshoots
 
@@ -108,17 +108,19 @@ class Outcome:
 
     @cached_property
     def shown(self) -> Shown:
-        path = self.path
+        path, start = self.path, len(self.path)
+        while start and _is_laid_over(path[start - 1]):
+            start -= 1
         if self.laid is None:
-            start = len(path)
-            while start and _is_laid_over(path[start - 1]):
-                start -= 1
             self.laid = Laid(path[:start], self._model_view(start))
         shown = self.laid.shown
         for n in range(len(self.laid.path), len(path)):
             if isinstance(step := path[n], Shaping):
                 shown = shown.after(step) or self._model_view(n + 1)
         self.laid = Laid(path, shown)
+        steps = [step for step in path[start:] if isinstance(step, Move | Merge)]
+        if steps and isinstance(self.model, ComparesRecords):
+            shown = shown.judged_anew(steps, self.own)
         return shown.finished(self.groups, self.model)
 
     def _model_view(self, n_entries: int) -> Shown:

@@ -127,6 +127,17 @@ class Shown:
         shown = self.with_rows(np.array(step.followers), cluster, np.nan)
         return shown.with_rows(np.array(step.rows), cluster, 1)
 
+    def judged_anew(self, steps: list[Move | Merge], own: Partition) -> Shown:
+        """With the model's `own` confidence in the clusters that these steps have shaped.
+
+        Among duplicates a step often settles the very doubt that a whole cluster had.
+        """
+        sources = (source for step in steps for source in getattr(step, "sources", ()))
+        shaped = [group.id for group in (*sources, *(step.group for step in steps))]
+        shown, (ids, confidence) = self.place()[0], own.place()
+        rows = np.flatnonzero(np.isin(shown, shaped) & (ids == shown))
+        return self.with_rows(rows, ids[rows], confidence[rows])
+
     def finished(self, groups: Groups, model: Model) -> Shown:
         """With a confidence for the rows that have followed a move."""
         shown = self.with_fixed(groups)
