@@ -67,7 +67,9 @@ class Records:
     def name(self, row: int) -> str:
         """A row's number is followed by its file's name, if there are two files."""
         source = self._dataset.source
-        is_ambiguous = source.parts and source.path and self._dataset.ids is None
+        if self._dataset.ids is not None:
+            return printable(self._dataset.row_name(row))
+        is_ambiguous = source.parts and source.path
         return self.name_in_list(row) + (f" of {self.list_of(row)}" if is_ambiguous else "")
 
     def name_in_list(self, row: int) -> str:
@@ -75,7 +77,8 @@ class Records:
         dataset = self._dataset
         if dataset.ids is None and dataset.source.path is not None:
             return f"row {row_number(dataset.source, row)}"
-        return printable(dataset.row_name(row))
+        name, own = printable(dataset.row_name(row)), self.list_of(row)
+        return name.removeprefix(f"{own}:") if own else name
 
     def list_of(self, row: int) -> str:
         """The name of the row's list, if there are several."""

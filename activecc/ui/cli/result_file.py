@@ -27,9 +27,10 @@ class ResultFile:
 
     @property
     def is_due(self) -> bool:
-        """Unless a file is named, a session in which nothing was said or named leaves no file."""
+        """Groups mean nothing until something is said or named. Duplicates are found without."""
         session = self._work.session
-        return any((self._out, self.merged, session.answers, session.names, session.refined))
+        said = session.answers, session.names, session.refined
+        return any((self._out, self.merged, session.finds_duplicates, *said))
 
     def write(self) -> Path:
         work, stamp = self._work, self._work.session.n_events

@@ -1,5 +1,6 @@
 """What the commands write and say of duplicates."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -188,3 +189,13 @@ def test_labelled_things_stay_apart_with_few_cannot_links(cli, monkeypatch):
     for command in ("label", "cluster"):
         result = cli(f"{command} twice.csv --duplicates --label-column label --json").json
         assert result["clusters"] == N + 1 and result["constraints"] < N * (N + 1) // 2
+
+
+def test_the_first_guess_is_written_without_any_answer(cli):
+    assert "a.clusters.csv" in cli("label a.csv --link b.csv --truth label").out
+    assert read("a.clusters.csv")["cluster"].nunique() == N
+
+
+def test_a_question_names_the_list_of_an_id_only_once(cli):
+    shown = cli("label all.csv --source-column source --id-column label").out
+    assert re.search(r"\ba \d+ +b \d+", shown)
