@@ -47,10 +47,14 @@ def _tokens(cells: Any) -> tuple[Array, Array]:
         return np.arange(len(numbers)), number_bits(numbers)
     values = list(map(cell_value, cells))
     numeric = [row for row, value in enumerate(values) if not isinstance(value, str)]
-    texts = {row: _WORD.findall(v.lower()) for row, v in enumerate(values) if isinstance(v, str)}
-    long = [(row, _hash(w)) for row, words in texts.items() if len(words) > _SHORT for w in words]
-    # Of a short text its pairs of letters count, or one typo would leave nothing.
-    short = {row: f" {' '.join(words)} " for row, words in texts.items() if len(words) <= _SHORT}
+    long, short = [], {}
+    for row, value in enumerate(values):
+        if not isinstance(value, str):
+            continue
+        if len(words := _WORD.findall(value.lower())) > _SHORT:
+            long += [(row, _hash(word)) for word in words]
+        else:  # its pairs of letters count, or one typo would leave nothing
+            short[row] = f" {' '.join(words)} "
     rows, bits = np.hstack([np.array(long, np.int64).reshape(-1, 2).T, _letter_pairs(short)])
     numbers = number_bits(np.array([values[row] for row in numeric], float))
     return np.r_[rows, np.array(numeric, np.int64)], np.r_[bits.astype(np.uint64), numbers]
