@@ -48,6 +48,7 @@ def test_a_list_without_duplicates_matches_new_records_too(people):
     assert session.predict(retyped(people)).tolist() == [*session.labels(), *[-1] * 20]
 
 
+@pytest.mark.slow
 def test_a_rows_result_does_not_depend_on_the_others():
     frame, _ = make_people(330)
     model, new = open_session(frame[:300], duplicates=True).model(), frame[300:]
@@ -107,6 +108,7 @@ def test_a_stored_sample_still_matches():
     assert placed.cluster_name[0] == "Ada"
 
 
+@pytest.mark.slow
 def test_assign_takes_the_columns_of_either_linked_file(cli, people):
     def second(frame):
         joined = {"name": frame.first_name + " " + frame.surname, "dob": frame.born}

@@ -21,6 +21,7 @@ def is_hinted(frame):
 
 
 @pytest.mark.parametrize("name", BUNDLED)
+@pytest.mark.slow
 def test_of_the_bundled_sets_only_the_one_with_duplicates_gets_it(name):
     source = open_source(name, DataOptions())
     dataset = Dataset(source.subset(np.arange(min(600, len(source.table)))), DataOptions())
@@ -41,6 +42,7 @@ def test_orders_of_the_same_product_are_no_duplicates(make_orders):
     assert not is_hinted(orders.assign(product=np.resize(products, len(orders))))
 
 
+@pytest.mark.slow
 def test_each_way_of_starting_says_it_until_there_are_answers(cli):
     frame, person = make_people(60)
     frame.assign(label=person).to_csv("people.csv", index=False)

@@ -120,6 +120,7 @@ def test_what_has_no_meaning_is_refused(cli, line, message):
     assert not list(Path().glob("m.*")) + list(Path().glob("*.jsonl"))
 
 
+@pytest.mark.slow
 def test_simulate_scores_pairs(cli, needs):
     needs("matplotlib")
     line = "simulate all.csv --truth label --source-column source --budget 4 --spot-check 5"

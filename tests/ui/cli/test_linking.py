@@ -221,6 +221,7 @@ def test_positions_that_may_be_of_either_file_are_refused(files, text, message):
 
 @pytest.mark.parametrize("name", ["pairs.csv", "pairs.json"])
 @pytest.mark.parametrize("options", [{}, {"id_column": "id"}])
+@pytest.mark.slow
 def test_written_constraints_are_read_again(cli, files, name, options):
     with open_session("a.csv", link="b.csv", journal=JOURNAL, **options) as session:
         session.tell((12, 32), True)

@@ -13,6 +13,7 @@ def label(cli, contacts, mock):
     return lambda line: cli(f"label {line} --llm tiny --llm-url {mock.url} --json")
 
 
+@pytest.mark.slow
 def test_it_is_asked_about_the_same_thing_and_passes_its_controls(label, mock):
     done = label("a.csv --link b.csv --llm-budget 24")
     assert "Columns sent: name, address, phone." in done.err and "your sentence" not in done.err

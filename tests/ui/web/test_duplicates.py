@@ -47,7 +47,8 @@ def test_two_files_are_linked_on_the_page_and_exported_merged(
     pd.testing.assert_frame_equal(downloaded, merged, check_dtype=False)
 
 
-@pytest.mark.parametrize("width", [1280, pytest.param(375, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("width", [1280, 375])
 def test_rows_are_found_joined_and_taken_out(contacts, host, visit, expect, width):
     table = pd.read_csv(contacts).rename(columns={"phone": MARKUP})
     table.loc[44, "address"] = MARKUP
