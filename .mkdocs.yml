@@ -60,6 +60,7 @@ nav:
   - Method:
       - method.md
       - pruning.md
+      - linkage.md
       - kmeans.md
       - results.md
       - performance.md

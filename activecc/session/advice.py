@@ -12,6 +12,7 @@ ENOUGH = 0.03  # the share of rows that may still change when stopping is advise
 ANSWERS_PER_GROUP = 5
 # Among duplicates each answer settles few pairs, so what counts is the gain from the next ones.
 _FEWEST_ANSWERS, _NEXT_ANSWERS, _WORTHWHILE = 20, 25, 0.01
+_ROWS_FOR_AN_ANSWER = 4  # a tiny table has fewer pairs that are worth asking
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Advice:
 
 def advise(state: State, exhausted: bool) -> Advice:
     if isinstance(state.model, ComparesRecords) and not exhausted:
-        return _on_duplicates(state.model, len(state.stated))
+        return _on_duplicates(state.model, len(state.stated), state.n_rows)
     unanimous = _unanimous(state)
     if exhausted:
         return Advice(True, 0.0, f"Nothing is left to ask{unanimous and ', but '}{unanimous}.")
@@ -54,9 +55,9 @@ def advise(state: State, exhausted: bool) -> Advice:
     )
 
 
-def _on_duplicates(model: ComparesRecords, n_answers: int) -> Advice:
+def _on_duplicates(model: ComparesRecords, n_answers: int, n_rows: int) -> Advice:
     gain = model.expected_gain(_NEXT_ANSWERS)
-    if n_answers < _FEWEST_ANSWERS:
+    if n_answers < min(_FEWEST_ANSWERS, n_rows // _ROWS_FOR_AN_ANSWER):
         return Advice(False, gain, "Keep going: it is still learning what makes a match.")
     verdict = "You can stop" if gain < _WORTHWHILE else "Keep going"
     outlook = f"{_NEXT_ANSWERS} more answers would put {rough_share(gain)} of the matches right"

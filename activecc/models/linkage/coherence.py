@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.special import expit
 
 from activecc._arrays import Array
 from activecc.models.linkage.graph import Graph
 from activecc.models.linkage.regression import Weights
+
+_LATEST = 20  # of a row's answers lend support, or the work would grow with their square
 
 
 def overlaps(graph: Graph, weights: Weights, first: Array, second: Array) -> sparse.csr_matrix:
@@ -23,9 +26,11 @@ def overlaps(graph: Graph, weights: Weights, first: Array, second: Array) -> spa
     return from_a[:, c].multiply(from_b[:, d]).maximum(from_a[:, d].multiply(from_b[:, c])).tocsr()
 
 
-def support(parallel: sparse.csr_matrix, voted: Array) -> Array:
-    """What the votes on other pairs add to the log odds of each, given their `overlaps`."""
-    cells = parallel.tocoo()
+def support(graph: Graph, weights: Weights, pairs: Array, voted: Array) -> Array:
+    """What the votes on parallel pairs add to the log odds of each of the `pairs`."""
+    later = pd.Series(pairs.ravel()).groupby(pairs.ravel()).cumcount(ascending=False).to_numpy()
+    heard = np.flatnonzero(later.reshape(-1, 2).max(axis=1) < _LATEST)
+    cells = overlaps(graph, weights, pairs, pairs[heard]).tocoo()
     # Squared, since messages through the same rows stand and fall together.
-    messages = 2 * np.arctanh(cells.data**2 * np.tanh(voted / 2)[cells.col])
-    return np.bincount(cells.row, messages * (cells.row != cells.col), len(voted))
+    messages = 2 * np.arctanh(cells.data**2 * np.tanh(voted[heard] / 2)[cells.col])
+    return np.bincount(cells.row, messages * (cells.row != heard[cells.col]), len(pairs))

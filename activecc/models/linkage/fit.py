@@ -15,7 +15,7 @@ from activecc.annotators.weighing import USUAL_SLOPE, team_rates
 from activecc.constraints import ConstraintSet
 from activecc.constraints.consistent import sift, without_conflicts
 from activecc.models.linkage.agglomeration import Rules, pair_keys
-from activecc.models.linkage.coherence import overlaps, support
+from activecc.models.linkage.coherence import support
 from activecc.models.linkage.graph import CandidatePairs, Graph
 from activecc.models.linkage.identities import Identities
 from activecc.models.linkage.links import Links
@@ -94,8 +94,7 @@ class Fit:
         if not len(pairs):
             return np.empty(0)
         chance = expit(weights.left_out_odds(self._signals, taught)) * self._may_match(pairs)
-        parallel = overlaps(self.candidates.working, weights, pairs, pairs)
-        return _unsure(chance) + support(parallel, voted)
+        return _unsure(chance) + support(self.candidates.working, weights, pairs, voted)
 
     @cached_property
     def consistent(self) -> ConstraintSet:

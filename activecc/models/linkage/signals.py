@@ -14,8 +14,6 @@ from activecc.models.linkage.rivals import Neighbourhoods, Rivals
 Signals = dict[str, Array]
 
 _PAIRS_AT_ONCE = 50_000
-_CHANGED = 0.15  # how often a column differs entirely between two records of one thing
-_TYPING = 6.0  # the nats that a likeness of 0 costs, where it has not
 _ENOUGH = 0.75  # of the columns, or of what it takes to single out a row
 _BEYOND_CHANCE = 3.0  # nats more than it takes, as one word is not enough even if it is unique
 _RANKED = ("likeness", "words", "columns")
@@ -108,9 +106,6 @@ class Comparison:
         total = (is_known * entropy).sum(axis=0).clip(1e-6)
         # Sharing a value that is common in its column, such as a placeholder, says little.
         worth = np.minimum(entropy, surprisal)
-        # The weight of evidence, after Fellegi and Sunter (1969).
-        as_typed = np.exp(likeness**2 * surprisal - _TYPING * (1 - likeness))
-        evidence = (np.log((1 - _CHANGED) * as_typed + _CHANGED) * is_known).sum(axis=0)
         is_equal, conflict = likeness == 1, (is_known - likeness) ** 2
         telling = np.array([[column.telling] for column in columns], np.float32)
         kinds = np.array([[column.field.kind] for column in columns])
@@ -118,7 +113,6 @@ class Comparison:
         return {
             "columns": (likeness * worth).sum(axis=0) / total,
             "equal_columns": (is_equal * worth).sum(axis=0) / total,
-            "evidence": np.arcsinh(evidence / self._contents.nats - 1),
             "other_name": (conflict * telling**2 * [[c.is_name] for c in columns]).max(axis=0),
             "other_date": (conflict * telling * (kinds == "date")).max(axis=0),
             "same_date": (is_equal * telling * (kinds == "date")).max(axis=0),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from itertools import count
 from typing import NamedTuple
@@ -12,11 +11,9 @@ import pandas as pd
 from scipy import sparse
 
 from activecc._arrays import Array, blocks
-from activecc._text import UNSPACED
 from activecc.models.fields import Field
 
 UNSEEN = 50  # other rows are imagined, or in a tiny table nothing that two share would be rare
-_SIGN = re.compile(f"[{UNSPACED}]")  # each counts as a word
 _LETTER_BITS = 21
 _CELLS_AT_ONCE = 1 << 22
 _VALUES_AT_ONCE = 20_000
@@ -34,8 +31,7 @@ class Words(NamedTuple):
         ids: dict[str, int] = defaultdict(count().__next__, {"\n": -1, "": -2})
         parts = []
         for part in blocks(len(values), 1, _VALUES_AT_ONCE):
-            text = " \n ".join(values[part])
-            split = (text if text.isascii() else _SIGN.sub(r" \g<0> ", text)).split(" ")
+            split = " \n ".join(values[part]).split(" ")
             codes = np.fromiter(map(ids.__getitem__, split), np.int32, len(split))
             is_word = codes >= 0
             parts.append((part.start + np.cumsum(codes == -1)[is_word], codes[is_word]))

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from activecc import open_session
+from activecc import ConstraintSet, open_session
 from activecc.errors import ActiveCCWarning, InputError
 from activecc.experiments.people import make_people
 from activecc.features.bundled import bundled_frame
 from activecc.measures.pairwise import pair_scores
+from activecc.models.linkage import coherence
 
 FRAME, TRUTH = make_people(800, 5)
 
@@ -65,6 +66,25 @@ def test_the_advice_is_to_stop_once_little_is_left_to_gain(session):
         session.run(right, 5)
     assert 20 <= session.n_questions <= 80
     assert pair_scores(TRUTH, session.labels()).f1 > 0.98
+
+
+def test_a_tiny_table_needs_few_answers():
+    frame, truth = make_people(12, 5)
+    session = open_session(frame, duplicates=True).run(lambda i, j: bool(truth[i] == truth[j]), 5)
+    assert session.advice().stop
+
+
+def test_a_row_with_very_many_answers_costs_work_in_proportion(monkeypatch):
+    sizes, overlaps = [], coherence.overlaps
+
+    def counted(*arguments):
+        sizes.append((found := overlaps(*arguments)).data.size + len(arguments[3]))
+        return found
+
+    monkeypatch.setattr(coherence, "overlaps", counted)
+    hub = ConstraintSet(cl=[(0, row) for row in range(1, 700) if not right(0, row)])
+    open_session(FRAME, duplicates=True, constraints=hub).labels()
+    assert 0 < max(sizes) < 200
 
 
 def test_a_row_has_one_partner_in_each_list_unless_a_person_says_otherwise():
@@ -133,6 +153,10 @@ def test_things_keep_their_ids_when_the_rows_are_reordered_and_added_to(tmp_path
     assert (unchanged["before"] == unchanged["after"]).all()
     is_new_thing = ~np.isin(TRUTH, TRUTH[:700])
     assert np.isin(after[is_new_thing], before).mean() < 0.05
+    # The ids are in each state of the model, but the snapshot holds them once.
+    with open_session(FRAME[::-1], journal=tmp_path / "j.jsonl") as session:
+        snapshot = session.run(right, 6).journal.snapshot_file
+    assert len(np.load(snapshot)["tickets"]) == len(FRAME)
 
 
 @pytest.mark.parametrize(
