@@ -22,8 +22,9 @@ class Advice:
     Attributes
     ----------
     stop : whether more answers are unlikely to be worth their time
-    expected_change : the share of rows that answering on to the end would move.
-        Among duplicates, it is the share of matching pairs that 25 more answers would put right.
+    expected_change : float
+        The share of rows that answering on to the end would move. Among duplicates, it is the
+        share of matching pairs that 25 more answers would put right.
     message : the same, as a sentence
     """
 
