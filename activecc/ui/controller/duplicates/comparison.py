@@ -82,7 +82,8 @@ class RecordComparer:
                 continue
             verdict = "missing" if not (a and b) else "equal"
             if self._differ(column, i, j):
-                verdict = "similar" if share_differing(a, b) <= _CLOSE else "different"
+                is_for = reason is not None and reason.strength > 0  # as a name within a longer one
+                verdict = "similar" if is_for or share_differing(a, b) <= _CLOSE else "different"
             lines.append(Compared(printable(column.name), _calm(a), _calm(b), verdict, reason))
         others = ((name, reason) for name, reason in reasons.items() if reason.strength)
         return lines + [Compared(printable(name), [], [], "", reason) for name, reason in others]
