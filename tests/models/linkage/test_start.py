@@ -107,6 +107,7 @@ def test_a_day_of_entry_does_not_hide_the_matches():
     assert pair_scores(truth, labels_of(frame.assign(x=pd.Timestamp("2015") + days))).f1 > 0.9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [5, 100])
 def test_people_who_share_only_placeholders_are_not_together(count):
     frame, truth = make_people(800, 11)

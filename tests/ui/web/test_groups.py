@@ -9,6 +9,8 @@ import pytest
 from activecc import ConstraintSet
 from activecc.features.bundled import TRUTH_COLUMN, bundled_frame
 
+pytestmark = pytest.mark.slow
+
 KINDS = ["a", "b", "c"] * 4 + [None] * 33
 
 
@@ -177,7 +179,6 @@ def sort_messages(frame, start, visit, person, expect):
     return before
 
 
-@pytest.mark.slow
 def test_from_known_labels_to_a_named_taxonomy(start, visit, person, expect):
     frame = bundled_frame("banking10")
     sort_messages(frame[[frame.columns[0], TRUTH_COLUMN]], start, visit, person, expect)

@@ -5,6 +5,8 @@ import pytest
 
 from activecc import ConstraintSet
 
+pytestmark = pytest.mark.slow
+
 PHONE = {"viewport": {"width": 320, "height": 600}, "has_touch": True}
 TOPICS = {
     "pin": "How do I reset the PIN?",

@@ -7,6 +7,8 @@ from activecc.features import images
 from activecc.features.dataset import Dataset, open_source
 from activecc.features.options import DataOptions
 
+pytestmark = pytest.mark.slow
+
 PHONE = {"viewport": {"width": 360, "height": 700}, "is_mobile": True, "has_touch": True}
 
 

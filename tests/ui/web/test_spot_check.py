@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("width", [1280, 360])
 def test_it_is_begun_answered_blind_and_shown(host, visit, person, expect, width):

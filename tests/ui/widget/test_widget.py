@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 EXAMPLE = Path(__file__).parents[3] / "examples" / "label_in_a_notebook.ipynb"
 MARKUP = "<img src=x onerror=document.title=1>"
 # No network, and scripts only in the way that anywidget itself loads them.
@@ -122,7 +124,6 @@ def test_the_example_runs(notebook):
     assert not [out for cell in cells for out in cell.outputs if out.output_type == "stream"]
 
 
-@pytest.mark.slow
 def test_it_says_which_columns_count(show):
     page, _ = show(f"""
 import numpy as np, pandas as pd
@@ -268,7 +269,6 @@ def test_a_spot_check_hides_the_groups_until_its_result(show):
     assert page.locator(".groups").is_visible()
 
 
-@pytest.mark.slow
 def test_duplicates_are_asked_about_listed_and_taken_out(show, contacts, expect):
     page, run = show(f"""
 import activecc, pandas as pd
