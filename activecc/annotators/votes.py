@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from activecc._arrays import Array
+from activecc._pairs import distinct_pairs
 from activecc.constraints import ConstraintSet
 from activecc.constraints.closure import Closure
 
 CERTAIN = 14.0  # the log odds of an answer that binds
-_ROW_BITS = 32
 
 
 class Votes:
@@ -28,9 +28,7 @@ class Votes:
         self.constraints, self.same = constraints, constraints.must_link
         self.binding = np.zeros(len(self), bool) if binding is None else binding
         self.weights = constraints.weights / (np.median(constraints.weights) if len(self) else 1)
-        i, j = constraints.pairs.T
-        self.pair_of, keys = pd.factorize(i << _ROW_BITS | j)
-        self.pairs = np.column_stack(np.divmod(keys, 1 << _ROW_BITS))
+        self.pair_of, self.pairs = distinct_pairs(constraints.pairs)
         self.annotator_of, names = pd.factorize(constraints.annotators, use_na_sentinel=False)
         self.names = [name if isinstance(name, str) else None for name in names]
         self._last_part: dict[bytes, Votes] = {}  # with its closure, which is costly

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+import pandas as pd
+
 from activecc._arrays import Array
 
 FieldKind = Literal["text", "code", "number", "date"]
@@ -28,6 +30,11 @@ class Field:
     kind: FieldKind
     values: Array
     codes: Array
+
+
+def codes_frame(fields: tuple[Field, ...]) -> pd.DataFrame:
+    """Rows by fields, in which the copies of a record are equal rows."""
+    return pd.DataFrame({n: field.codes for n, field in enumerate(fields)})
 
 
 @dataclass(frozen=True, eq=False)

@@ -142,8 +142,8 @@ def expected_coherence(model: Model, held: ConstraintSet, pairs: Array, p_same: 
     """p × the graded coherence as a must-link, plus (1 − p) × that as a cannot-link."""
     ml, cl = (held.pairs[mask][-_COHERENCE_SAMPLE:] for mask in (held.must_link, ~held.must_link))
     if isinstance(model, ComparesRecords):  # few pairs overlap at all, so the worst one counts
-        clashes = (model.overlaps(pairs, others).max(axis=1, initial=0) for others in (cl, ml))
-        return 1 - p_same * next(clashes) - (1 - p_same) * next(clashes)
+        with_cl, with_ml = (model.overlaps(pairs, some).max(axis=1, initial=0) for some in (cl, ml))
+        return 1 - p_same * with_cl - (1 - p_same) * with_ml
     if not isinstance(model, HasGeometry):
         return np.ones(len(pairs))
     rows, places = np.unique(np.vstack([pairs, ml, cl]), return_inverse=True)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from activecc._arrays import Array
+from activecc._pairs import pair_keys, pairs_of
 from activecc.measures.accuracy import REMOTE, Stratum, allocate
 from activecc.models.protocol import Candidate, ComparesRecords, Model
 from activecc.selection.eligibility import AskableRows
@@ -18,7 +19,6 @@ _SMALLEST = 10  # of the pool's pairs make a stratum
 _FEWEST_MATCHES = 100  # to be expected in the pool, or else the model says where to look
 # Where the strata end, from the most doubtful pair on, as multiples of the pairs within clusters.
 _WITHIN, _ACROSS = np.array([0.1, 0.35]), 3.0 ** np.arange(-2, 6)
-_KEY = np.array([1 << 32, 1], np.int64)
 
 Drawn = tuple[int, int, int]  # two rows, and the number of their stratum
 
@@ -71,9 +71,9 @@ def _strata(
     if not (is_sparse or isinstance(model, ComparesRecords)):
         yield from _cut(model.p_same, across, n_left, scale * _ACROSS, False)
         return
-    links = _keys(labels[_suspected(model, rows)])
+    links = pair_keys(labels[_suspected(model, rows)])
     near, n_near = _pool_between(order, labels[order], links, rng)
-    n_near -= int((np.isin(_keys(labels[answered]), links) & ~is_inside).sum())
+    n_near -= int((np.isin(pair_keys(labels[answered]), links) & ~is_inside).sum())
 
     def p_missed(pairs: Array) -> Array:
         """A match across clusters also takes that one of its rows is misplaced."""
@@ -81,7 +81,7 @@ def _strata(
 
     edges = min(scale, n_near / 3) * _ACROSS
     yield from _cut(p_missed, _without(near, answered), n_near, edges, False)
-    if len(remote := across[~np.isin(_keys(labels[across]), links)]):
+    if len(remote := across[~np.isin(pair_keys(labels[across]), links)]):
         yield Stratum(False, n_left - n_near, REMOTE), remote
 
 
@@ -108,7 +108,7 @@ def _pool_between(
     order: Array, ids: Array, links: Array, rng: np.random.Generator
 ) -> tuple[Array, int]:
     """The same for the pairs between the two clusters of any link. `order` has the rising `ids`."""
-    ends = np.array(np.divmod(np.unique(links), _KEY[0]))
+    ends = pairs_of(np.unique(links)).T
     ends = ends[:, np.not_equal(*ends)]
     sizes = np.bincount(ids, minlength=ends.max(initial=0) + 1)
     at, place, total = _sample(sizes[ends].prod(axis=0), rng)
@@ -125,12 +125,8 @@ def _sample(counts: Array, rng: np.random.Generator) -> tuple[Array, Array, int]
     return at, picks - (reached - counts)[at], total
 
 
-def _keys(pairs: Array) -> Array:
-    return np.sort(pairs) @ _KEY
-
-
 def _without(pairs: Array, others: Array) -> Array:
-    return pairs[~np.isin(_keys(pairs), _keys(others))]
+    return pairs[~np.isin(pair_keys(pairs), pair_keys(others))]
 
 
 def _cut(

@@ -16,8 +16,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from activecc._arrays import Array
+from activecc._pairs import distinct_pairs, pair_keys
 
-_ROW_BITS = 32
+_TIE_BITS = 32
 
 
 class Rules(NamedTuple):
@@ -83,7 +84,7 @@ def agglomerate(pairs: Array, odds: Array, rules: Rules) -> Dendrogram:
         means = link_odds(totals, counts, ends, sizes, degrees)
         hopeful = np.flatnonzero(means > 0)
         sides = clusters[ends[hopeful]]
-        is_free = are_free(sides, marks, clusters[rules.apart])
+        is_free = _are_free(sides, marks, clusters[rules.apart])
         hopeful, sides = hopeful[is_free], sides[is_free]
         if not len(hopeful):
             return Dendrogram(parts, clusters, marks, degrees, rounds, join_of)
@@ -123,7 +124,7 @@ def link_odds(totals: Array, counts: Array, ends: Array, sizes: Array, degrees: 
     return totals / counts + np.log(counts / possible)
 
 
-def are_free(sides: Array, marks: Array, apart: Array) -> Array:
+def _are_free(sides: Array, marks: Array, apart: Array) -> Array:
     """For each two clusters, whether no rule keeps them apart."""
     first, second = sides.T
     is_free = (marks[first] & marks[second]) == 0
@@ -141,23 +142,11 @@ def components(pairs: Array, n_rows: int) -> Array:
     return first[labels]
 
 
-def pair_keys(pairs: Array) -> Array:
-    """One number for each pair, in either order."""
-    first, second = pairs.astype(np.int64, copy=False).T
-    return np.minimum(first, second) << _ROW_BITS | np.maximum(first, second)
-
-
-def distinct_pairs(pairs: Array) -> tuple[Array, Array]:
-    """Each pair's place among the distinct ones, and those."""
-    places, keys = pd.factorize(pair_keys(pairs))
-    return places, np.column_stack([keys >> _ROW_BITS, keys & ((1 << _ROW_BITS) - 1)])
-
-
 def _mutually_best(sides: Array, means: Array, ends: Array, n_rows: int) -> Array:
     # Ties fall by a hash, or a chain of equal records would take a round for each.
     # The bits of positive floats are in the order of their values.
-    noise = pd.util.hash_array(pair_keys(ends)) >> np.uint64(_ROW_BITS + 1)
-    rank = means.astype(np.float32).view(np.int32).astype(np.int64) << _ROW_BITS | noise.astype(int)
+    noise = pd.util.hash_array(pair_keys(ends)) >> np.uint64(_TIE_BITS + 1)
+    rank = means.astype(np.float32).view(np.int32).astype(np.int64) << _TIE_BITS | noise.astype(int)
     best = np.full(n_rows, -1)
     np.maximum.at(best, sides.ravel(), rank.repeat(2))
     return (best[sides[:, 0]] == rank) & (best[sides[:, 1]] == rank)

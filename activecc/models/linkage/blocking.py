@@ -10,6 +10,7 @@ from sparse_dot_topn import sp_matmul_topn
 
 from activecc._arrays import Array, blocks
 from activecc._blockwise import map_blocks, n_threads
+from activecc._pairs import pair_keys, pairs_of
 from activecc.models.fields import FieldTable
 from activecc.models.linkage.keys import Blocks
 from activecc.models.linkage.terms import Words, cosines, rarity, unit_rows
@@ -29,9 +30,8 @@ def blocked_pairs(table: FieldTable, words: Words) -> Array:
     vectors = unit_rows(index.words, rarity(index.words))
     search = partial(_nearest, index, vectors, lists)
     found = map_blocks(search, blocks(n_rows, 1, _ROWS_AT_ONCE), "Finding similar records")
-    i, j = np.concatenate([*found]).T
-    keys = np.sort(np.minimum(i, j) * n_rows + np.maximum(i, j))
-    return np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], n_rows))
+    keys = np.sort(pair_keys(np.concatenate([*found])))
+    return pairs_of(keys[np.diff(keys, prepend=-1) > 0])
 
 
 def _nearest(index: Blocks, vectors: sparse.csr_matrix, lists: Array, part: slice) -> Array:

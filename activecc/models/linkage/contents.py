@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from activecc._arrays import Array, blocks
 from activecc._blockwise import map_blocks
-from activecc.models.fields import Field
+from activecc.models.fields import Field, codes_frame
 from activecc.models.linkage.columns import ColumnComparison
 from activecc.models.linkage.model_numbers import ModelNumbers
 from activecc.models.linkage.terms import UNSEEN, Words, binary, holders, rarity, trigrams_of
@@ -32,8 +31,7 @@ class Contents:
         spelling = trigrams_of(words)
         ends = np.cumsum([len(field.values) for field in fields])
         in_texts = in_others = sparse.csr_matrix((len(fields[0].codes), len(words)), dtype="f4")
-        codes = pd.DataFrame({n: field.codes[:n_rows] for n, field in enumerate(fields)})
-        is_copy = codes.duplicated().to_numpy()
+        is_copy = codes_frame(fields)[:n_rows].duplicated().to_numpy()
         self.columns = []
         for field, end in zip(fields, ends, strict=True):
             own = has_word[end - len(field.values) : end]

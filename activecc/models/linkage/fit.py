@@ -9,12 +9,13 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from activecc._arrays import Array
+from activecc._pairs import pair_keys
 from activecc.annotators.rates import stated_rates
 from activecc.annotators.votes import Votes
 from activecc.annotators.weighing import USUAL_SLOPE, team_rates
 from activecc.constraints import ConstraintSet
 from activecc.constraints.consistent import sift, without_conflicts
-from activecc.models.linkage.agglomeration import Rules, pair_keys
+from activecc.models.linkage.agglomeration import Rules
 from activecc.models.linkage.coherence import support
 from activecc.models.linkage.graph import CandidatePairs, Graph
 from activecc.models.linkage.identities import Identities

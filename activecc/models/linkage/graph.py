@@ -10,8 +10,9 @@ import pandas as pd
 from scipy.special import expit
 
 from activecc._arrays import Array
+from activecc._pairs import pair_keys
 from activecc.models.fields import FieldTable
-from activecc.models.linkage.agglomeration import components, pair_keys
+from activecc.models.linkage.agglomeration import components
 from activecc.models.linkage.blocking import blocked_pairs
 from activecc.models.linkage.contents import Contents
 from activecc.models.linkage.incidental import incidental_columns

@@ -9,12 +9,11 @@ import pandas as pd
 from scipy.special import expit
 
 from activecc._arrays import Array
+from activecc._pairs import distinct_pairs, pair_keys
 from activecc.models.linkage.agglomeration import (
     Rules,
     agglomerate,
-    distinct_pairs,
     link_odds,
-    pair_keys,
 )
 
 _SUREST = 6.0  # the log odds of a link by its looks alone, so that two answers outweigh any

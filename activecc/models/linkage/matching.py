@@ -19,7 +19,7 @@ from sparse_dot_topn import sp_matmul_topn
 
 from activecc._arrays import Array
 from activecc._threads import single_threaded
-from activecc.models.fields import Field, FieldTable
+from activecc.models.fields import Field, FieldTable, codes_frame
 from activecc.models.linkage.contents import Contents
 from activecc.models.linkage.incidental import incidental_columns
 from activecc.models.linkage.prior import prior_of
@@ -113,7 +113,7 @@ class Matcher:
         if not sought.nnz:
             return np.empty((0, 2), np.intp)
         # Of a thing's many copies one is enough, and more would crowd out its rivals.
-        records = pd.DataFrame({n: field.codes for n, field in enumerate(self.fields)})
+        records = codes_frame(self.fields)
         known = np.flatnonzero(~records.assign(thing=self.labels).duplicated())
         top = sp_matmul_topn(sought, vectors[known].T.tocsr(), _CANDIDATES).tocoo()
         return np.unique(np.column_stack([top.row, known[top.col]]), axis=0)

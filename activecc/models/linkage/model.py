@@ -10,11 +10,11 @@ import numpy as np
 from scipy.special import expit
 
 from activecc._arrays import Array, Pair
+from activecc._pairs import pair_keys
 from activecc._threads import single_threaded
 from activecc.annotators.votes import Votes
 from activecc.constraints import ConstraintSet
 from activecc.models.fields import Evidence, FieldTable
-from activecc.models.linkage.agglomeration import pair_keys
 from activecc.models.linkage.coherence import overlaps
 from activecc.models.linkage.explanation import explanation
 from activecc.models.linkage.fit import Fit

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
 from activecc._arrays import Array
-from activecc.models.fields import FieldTable
+from activecc._pairs import pair_keys, pairs_of
+from activecc.models.fields import FieldTable, codes_frame
 from activecc.models.linkage.terms import rarity, unit_rows
 
 _FEWEST, _MOST = 6, 40  # candidates for each row
@@ -20,7 +20,7 @@ def nearest_pairs(table: FieldTable, trigrams: sparse.csr_matrix) -> Array:
     vectors = unit_rows(trigrams, rarity(trigrams))
     if table.sources is not None:
         return _pairs(vectors, table.sources)
-    codes = pd.DataFrame({n: field.codes for n, field in enumerate(table.fields)})
+    codes = codes_frame(table.fields)
     record = codes.groupby(list(codes), sort=False).ngroup().to_numpy()
     order = np.argsort(record, kind="stable")
     is_copy = np.r_[False, np.diff(record[order]) == 0]
@@ -36,9 +36,8 @@ def _pairs(vectors: sparse.csr_matrix, sources: Array | None) -> Array:
     else:
         lists = (sources == source for source in np.unique(sources))
         found = [_nearest(vectors, rows[is_own], rows[~is_own]) for is_own in lists]
-    first, second = np.sort(np.concatenate(found), axis=1).T
-    keys = np.unique((first * len(rows) + second)[first != second])
-    return np.column_stack(np.divmod(keys, len(rows)))
+    pairs = np.concatenate(found)
+    return pairs_of(np.unique(pair_keys(pairs[np.not_equal(*pairs.T)])))
 
 
 def _nearest(vectors: sparse.csr_matrix, rows: Array, others: Array) -> Array:

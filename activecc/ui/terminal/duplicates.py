@@ -11,7 +11,7 @@ from activecc._arrays import Array
 from activecc._text import count
 from activecc.describe.report.trust import DOUBTFUL
 from activecc.describe.search import Hits
-from activecc.errors import FileError, InputError
+from activecc.errors import InputError
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.duplicates import listing
 from activecc.ui.controller.duplicates.views import duplicate_views
@@ -20,6 +20,7 @@ from activecc.ui.terminal.keys import TypedLine
 from activecc.ui.terminal.pairs import named, with_reasons
 from activecc.ui.terminal.records import one_record
 from activecc.ui.terminal.screens import Screen, head, key_line, notice_line, one_line, typing_line
+from activecc.ui.terminal.steps import Steps
 from activecc.ui.terminal.window import Window
 
 _CELL_LENGTH = 120
@@ -35,10 +36,9 @@ class ThingList:
         self._wanted = listing.Wanted()
         self._found: Hits | Array | None = None
         self._place = self._turn = 0  # of the thing in the list, and of the row in the thing
-        self._notice = ""
+        self._steps = Steps(controller, window)
 
     def browse(self) -> None:
-        n_steps = 0  # an undo here must not reach an answer, which this screen does not show
         while True:
             every = listing.listed(self._views.things(), self._wanted, self._found)
             self._place = max(0, min(self._place, len(every) - 1))
@@ -48,8 +48,8 @@ class ThingList:
                 actions = {"t": f"take out {self._controller.name(rows[1])}", "c": "confirm"}
             actions |= ({"r": "next row"} if rows[2:] else {}) | ({"j": "join"} if rows else {})
             others = {"n": "next page", "p": "previous"} if len(every) > self._page_size else {}
-            others |= {"f": "find"} | ({"u": "undo"} if n_steps else {}) | {"b": "back"}
-            foot = Group(notice_line(self._notice), key_line(actions), key_line(others))
+            others |= {"f": "find"} | ({"u": "undo"} if self._steps.count else {}) | {"b": "back"}
+            foot = Group(notice_line(self._steps.notice), key_line(actions), key_line(others))
             self._window.drop_early("fj")
             offered = [*actions, *others, keys.UP, keys.DOWN, keys.ESCAPE]
             key = self._window.choose(self._screen(every, foot), offered, "fj")
@@ -58,15 +58,8 @@ class ThingList:
                     return
                 self._look_for("")
                 continue
-            version = self._controller.version
-            try:
-                self._notice = self._act(key, every, rows)
-            except (FileError, InputError) as error:
-                if self._window.is_piped:
-                    raise
-                self._notice = f"Not saved. {error}"
-            if self._controller.version != version:
-                n_steps += -1 if key == "u" else 1
+            with self._steps.taking(key):
+                self._steps.notice = self._act(key, every, rows)
 
     @property
     def _page_size(self) -> int:
@@ -106,7 +99,7 @@ class ThingList:
 
     def _look_for(self, text: str) -> None:
         self._wanted, self._place, self._turn = replace(self._wanted, text=text), 0, 0
-        self._found, self._notice = listing.search(self._views, self._wanted), ""
+        self._found, self._steps.notice = listing.search(self._views, self._wanted), ""
 
     def _pick_other(self, row: int) -> int | None:
         """A row of the thing that this row's is to be joined with."""

@@ -6,7 +6,6 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from activecc._text import count
-from activecc.errors import FileError, InputError
 from activecc.ui.controller.annotator import AnnotatorController
 from activecc.ui.controller.overview import Cluster
 from activecc.ui.terminal import keys
@@ -21,6 +20,7 @@ from activecc.ui.terminal.screens import (
     notice_line,
     typing_line,
 )
+from activecc.ui.terminal.steps import Steps
 from activecc.ui.terminal.window import Window
 
 _OTHER_LINES = 13
@@ -33,35 +33,27 @@ class GroupList:
     def __init__(self, controller: AnnotatorController, window: Window) -> None:
         self._controller, self._window = controller, window
         self._focus: int | None = None
-        self._notice = ""
+        self._steps = Steps(controller, window)
 
     def browse(self) -> int | None:
         """Until the person goes back, or picks a group to sort into sub-groups."""
-        n_steps = 0  # an undo here must not reach an answer, which this screen does not show
         while True:
             groups, group = self._groups()
             actions = {"a": "accept name"} if self._suggestion(group) else {}
             actions |= {"e": "edit name", "f": "find"} | ({"j": "join"} if groups[1:] else {})
             actions |= {} if self._controller.inside else {"s": "sub-groups"}
-            actions |= ({"u": "undo"} if n_steps else {}) | {"b": "back"}
-            screen = self._screen(Group(notice_line(self._notice), key_line(actions)))
+            actions |= ({"u": "undo"} if self._steps.count else {}) | {"b": "back"}
+            screen = self._screen(Group(notice_line(self._steps.notice), key_line(actions)))
             openers = actions.keys() & {"e", "f", "j"}
             self._window.drop_early(openers)
             key = self._window.choose(screen, [*actions, *_MOVES, keys.ESCAPE], openers)
             if key in ("b", keys.ESCAPE):
                 return None
-            version = self._controller.version
-            try:
+            with self._steps.taking(key):
                 if key == "s":
                     self._controller.refine(group.id)
                     return group.id
-                self._notice = self._act(key, group)
-            except (FileError, InputError) as error:
-                if self._window.is_piped:
-                    raise
-                self._notice = f"Not saved. {error}"
-            if self._controller.version != version:
-                n_steps += -1 if key == "u" else 1
+                self._steps.notice = self._act(key, group)
 
     def _groups(self) -> tuple[list[Cluster], Cluster]:
         groups = sorted(self._controller.overview().clusters, key=lambda group: -group.size)
