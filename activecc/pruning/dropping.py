@@ -26,7 +26,7 @@ from activecc.measures.dissimilarity import Metric
 from activecc.measures.graphs import resolve_graph
 from activecc.models.chance import warn_if_unrelated
 from activecc.models.committee import CommitteeModel
-from activecc.models.protocol import HasGeometry, Model, Partition
+from activecc.models.protocol import Model, Partition
 from activecc.pruning.feasible import satisfiable_part
 from activecc.pruning.judging import judge
 from activecc.pruning.result import PruneResult
@@ -89,7 +89,9 @@ def prune(
     k = None if n_clusters is None else check_n_clusters(n_clusters, X.shape[0])
     rate, seed = check_error_rate(error_rate), whole_seed(random_state)
     unconstrained = CommitteeModel.start(X, n_clusters=k, metric=metric, error_rate=rate, seed=seed)
-    return prune_with(unconstrained, given, rate, k, keep, threshold, protect)
+    result = prune_with(unconstrained, given, rate, k, keep, threshold, protect)
+    warn_if_unrelated(unconstrained, Votes(given))
+    return result
 
 
 def prune_with(
@@ -108,8 +110,6 @@ def prune_with(
     if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold <= 1):
         raise InputError(f"threshold must be between 0 and 1, not {threshold!r}.")
     votes = Votes(given, protected)
-    if isinstance(unconstrained, HasGeometry):
-        warn_if_unrelated(unconstrained, votes)
     model = unconstrained.updated(votes, imported=True)
     judged = judge(model, votes, rate, threshold)
     if not len(given):

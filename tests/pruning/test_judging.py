@@ -82,8 +82,9 @@ def test_distances_can_stand_for_the_rows(blobs):
 
 def test_rows_in_another_order_are_warned_of(iris):
     X, y = iris
-    with pytest.warns(ActiveCCWarning, match="no better than chance"):
+    with pytest.warns(ActiveCCWarning, match="no better than chance") as caught:
         prune(np.random.default_rng(0).permutation(X), spoilt(y), random_state=0)
+    assert caught[0].filename == __file__
 
 
 def test_spammers_come_first_and_count_for_nothing(iris):
